@@ -1,0 +1,25 @@
+/** Span attributes of our own. Everything else that the SDK sends follows the GenAI conventions. */
+export const TOOLGLASS = {
+  schemaId: "toolglass.schema.id",
+  schemaVersion: "toolglass.schema.version",
+  schemaJson: "toolglass.schema.json",
+  modeRequested: "toolglass.mode.requested",
+  modeActual: "toolglass.mode.actual",
+  /** JSON `[{callIndex, path, keyword}]`. Without `callIndex`, a violation is the structured reply's. */
+  violations: "toolglass.violations",
+  outcome: "toolglass.outcome",
+  /** Why, in words, for a `toolglass.outcome` such as `semantic_failure` or `blocked`. */
+  reason: "toolglass.reason",
+  task: "toolglass.task",
+  action: "toolglass.action",
+  /** `required`, or `tool:NAME` for a tool that the request forces. */
+  toolChoice: "toolglass.tool_choice",
+  sideEffect: "toolglass.tool.side_effect",
+  replayed: "toolglass.tool.replayed",
+  /** True on spans made from a transcript: their times give order only, and durations are unknown. */
+  untimed: "toolglass.untimed",
+  team: "toolglass.team",
+  project: "toolglass.project",
+  keyId: "toolglass.key_id",
+  account: "toolglass.account",
+} as const;

@@ -1,0 +1,32 @@
+// Each pattern starts with a literal and has no nested repetition, so a scan takes linear time. None matches a quote or
+// half an escape, so masking inside JSON text leaves it JSON. A look-behind keeps the label and masks only the secret.
+const START = String.raw`(?<=^|[^A-Za-z0-9]|\\[nrt])`;
+const PATTERNS = [
+  String.raw`${START}sk-(?=[\w-]{0,200}[A-Z\d])[\w-]{20,}`,
+  String.raw`${START}(?:[sr]k_(?:live|test)_|gsk_|xai-|pplx-|hf_|r8_|gh[pousr]_|npm_|whsec_)[A-Za-z0-9]{20,}`,
+  String.raw`${START}(?:github_pat_|glpat-|lsv2_|xox[abeprs]-|ya29\.|AIza)[\w-]{20,}`,
+  String.raw`${START}A[KS]IA[A-Z0-9]{16}\b`,
+  String.raw`${START}eyJ[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]{8,}`,
+  String.raw`(?<=(?:[Bb]earer|BEARER) )(?=[\w.~+/-]{0,200}\d|[\w.~+/-]{24})[\w.~+/-]{12,}=*`,
+  String.raw`(?<=[Aa]uthorization[\\"':= ]{1,8}Basic )[A-Za-z0-9+/]{8,}=*`,
+  String.raw`(?<=://[^\s:/?#@"\\\[]{0,128}:)(?!\[redacted:)[^\s/"\\]{1,256}(?=@[\w[])`,
+  String.raw`(?<=[?&](?:api[_-]?key|access_token|client_secret|password)=)[^\s&"'\\#\[]{4,}`,
+  String.raw`-----BEGIN [A-Z ]{0,24}PRIVATE KEY(?: BLOCK)?-----(?:[\w\s+/=:,]|\\{1,4}[nr/]|-(?!----)){0,20000}(?:-----END [A-Z ]{0,40}-----)?`,
+];
+const CREDENTIAL = new RegExp(PATTERNS.join("|"), "g");
+
+// The literals of the patterns above, without their look-arounds: several times quicker on text that holds none.
+const HINT =
+  /sk-|k_live_|k_test_|gsk_|xai-|pplx-|hf_|r8_|gh[pousr]_|npm_|whsec_|github_pat_|glpat-|lsv2_|xox[abeprs]-|ya29\.|AIza|A[KS]IA|\.eyJ|earer |BEARER |Basic |:\/\/[^\s/@"]{1,400}@|[kK]ey=|token=|secret=|password=|PRIVATE KEY/;
+
+export const hasCredential = (text: string): boolean => HINT.test(text) && text.search(CREDENTIAL) >= 0;
+
+/** Replaces provider keys, bearer tokens, passwords in URLs and private keys by what `tokenFor` gives. */
+export const maskCredentials = (text: string, tokenFor: (secret: string) => string): string =>
+  HINT.test(text) ? text.replace(CREDENTIAL, (secret) => tokenFor(secret)) : text;
+
+const SECRET_KEY =
+  /(?:^|[._-])(?:authorization|cookie|password|passwd|secret|(?:api|secret|private)[_-]?key|(?:access|refresh|auth)[_-]?token)$/i;
+
+/** Whether a header, attribute or field of this name holds a secret, whatever its value looks like. */
+export const isSecretKey = (key: string): boolean => SECRET_KEY.test(key);

@@ -1,0 +1,176 @@
+import type { Json, JsonObject } from "./json.ts";
+import type { Action, Mode } from "./outcomes.ts";
+
+// Facts are what a dialect reads from one span, free of any vendor's names. `undefined` always means "not visible".
+
+/** Where a span was made. */
+export interface Origin {
+  service: string;
+  environment: string;
+  release: string;
+}
+
+export const LABELS = ["session", "user", "team", "project", "keyId", "account"] as const;
+/** Whom a span was for, and who pays. */
+export type Labels = Partial<Record<(typeof LABELS)[number], string>>;
+
+export interface SpanError {
+  /** An exception's class, an `error.type` or a status code. Empty when the span only says that it failed. */
+  type: string;
+  message: string;
+}
+
+export interface ToolDefinition {
+  name: string;
+  description?: string;
+  schema?: JsonObject;
+  /** From MCP's annotations. */
+  sideEffect?: boolean;
+}
+
+export interface ToolSet {
+  definitions: ReadonlyMap<string, ToolDefinition>;
+  /** False when tools may be missing from the list. A name that it lacks is then not called invented. */
+  complete: boolean;
+}
+
+/** A model's request to call a tool. */
+export interface Proposal {
+  id?: string;
+  name: string;
+  /** A string is the JSON text that the model wrote; anything else has been parsed already. */
+  arguments?: Json;
+}
+
+export interface ToolResult {
+  id?: string;
+  name?: string;
+  /** Text or a parsed value, with the framework's envelope taken off. */
+  content?: Json;
+  /** The framework or provider marked the result as an error. */
+  isError?: boolean;
+}
+
+export interface Message {
+  role: "system" | "user" | "assistant" | "tool";
+  text?: string;
+  proposals?: readonly Proposal[];
+  results?: readonly ToolResult[];
+  /** It also held an image, a file or other content that is not text. */
+  hasMedia?: boolean;
+}
+
+export interface Violation {
+  /** JSON Pointer with array indexes as `*`. For `required` and `additionalProperties`, it ends in the key itself. */
+  path: string;
+  keyword: string;
+  /** The same pointer with real indexes, for marking the field in a value. */
+  pointer?: string;
+  message?: string;
+  /** What stood there, as JSON text, cut short. */
+  value?: string;
+}
+
+/** A violation that the sender found before redaction. Without `callIndex`, it is the structured reply's. */
+export type ReportedViolation = Violation & { callIndex?: number };
+
+/** What only the sender can know: `toolglass.outcome` and its reason. */
+export interface Verdict {
+  outcome: string;
+  reason?: string;
+}
+
+/** A request for structured output. */
+export interface OutputContract {
+  /** Declared by the app. */
+  id?: string;
+  version?: string;
+  /** As sent to the provider. */
+  name?: string;
+  schema?: JsonObject;
+  requestedMode?: Mode;
+  actualMode?: Mode;
+}
+
+/** As sent. Analysis adds cached tokens to `input` where the sender left them out. */
+export interface Usage {
+  input?: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+  output?: number;
+}
+
+export interface ModelFact {
+  kind: "model";
+  provider?: string;
+  model?: string;
+  embedding?: boolean;
+  usage?: Usage;
+  finish?: "stop" | "tool_calls" | "length" | "refusal";
+  tools?: ToolSet;
+  toolChoice?: "required" | { name: string };
+  system?: string;
+  /** The request's messages: the whole history, or only its newest part. */
+  input?: readonly Message[];
+  /** The first choice, with all its proposals. */
+  reply?: Message;
+  output?: OutputContract;
+  violations?: readonly ReportedViolation[];
+  verdict?: Verdict;
+  task?: string;
+  firstChunkMs?: number;
+}
+
+export interface ToolFact {
+  kind: "tool";
+  name: string;
+  callId?: string;
+  /** As in a proposal. */
+  arguments?: Json;
+  result?: ToolResult;
+  /** The schema that the tool itself declares. The one that the model was given goes first. */
+  definition?: ToolDefinition;
+  /** The span only hands the call to someone else, so it is no proof that the tool exists or ran. */
+  handedOff?: boolean;
+  sideEffect?: boolean;
+  replayed?: boolean;
+  violations?: readonly ReportedViolation[];
+  verdict?: Verdict;
+}
+
+/** A span that the app opened around one request for structured output. The model calls below it are its attempts. */
+export interface DecisionFact {
+  kind: "decision";
+  output: OutputContract;
+  action?: Action;
+  violations?: readonly ReportedViolation[];
+  verdict?: Verdict;
+}
+
+/** An agent, step, chain, HTTP request or anything else. */
+export interface OtherFact {
+  kind: "other";
+  /** What this wrapper knows of the model calls below it. A call's own values go first, then its nearest ancestor's. */
+  lends?: Pick<ModelFact, "tools" | "output" | "reply" | "input">;
+}
+
+export type Fact = ModelFact | ToolFact | DecisionFact | OtherFact;
+
+export interface SpanFact<F extends Fact = Fact> {
+  traceId: string;
+  id: string;
+  /** Empty for a parentless span. */
+  parentId: string;
+  name: string;
+  /** Milliseconds since 1970, with a fraction. */
+  start: number;
+  end: number;
+  /** The times give order only. */
+  untimed: boolean;
+  origin: Origin;
+  labels: Labels | undefined;
+  error: SpanError | undefined;
+  /** The dialect that recognised the span, or empty. */
+  stack: string;
+  fact: F;
+}

@@ -1,0 +1,14 @@
+/** What stands in for a secret. Equal secrets get equal digests, so that calls can still be compared. */
+export const redactedToken = (kind: string, digest: string): string => `[redacted:${kind}:${digest}]`;
+
+/** Ends a text that was cut for length. */
+export const CUT_MARK = "…[truncated]";
+
+// Ours, and the marks that common instrumentations leave when they mask or cut a value.
+const OBSCURED = /\[(?:redacted|truncated|maxdepth|masked|filtered|scrubbed|circular)\b|__redacted__|<redacted>/i;
+
+/** Whether some of the text was masked or cut, so that no rule may blame a call for it. */
+export const isObscured = (text: string): boolean => OBSCURED.test(text);
+
+export const cut = (text: string, length: number): string =>
+  text.length > length ? text.slice(0, length).toWellFormed() + CUT_MARK : text;

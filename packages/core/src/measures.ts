@@ -1,0 +1,203 @@
+// The vocabulary of every number: what can be counted (a source), by what (dimensions), and how (measures).
+
+/** Every source has these. On `runs` and `spans`, `model` filters by any model of the run and groups by its first. */
+const RUN_DIMENSIONS = [
+  "service",
+  "environment",
+  "release",
+  "model",
+  "team",
+  "project",
+  "keyId",
+  "account",
+  "user",
+  "session",
+  "runName",
+  "status",
+  "traceId",
+] as const;
+
+/** `version` is the declared one, else `shape`. `shape` is the fingerprint with per-request enums left out. */
+const SCHEMA_DIMENSIONS = ["kind", "schemaId", "version", "fingerprint", "shape"] as const;
+
+export type Unit = "count" | "tokens" | "usd" | "ms" | "ratio" | "time";
+
+export interface MeasureInfo {
+  label: string;
+  unit: Unit;
+  /** For a rate: the measures that it divides, so that a page can show its base. */
+  of?: readonly [numerator: string, denominator: string];
+}
+
+const count = (label: string) => ({ label, unit: "count" }) as const;
+const tokens = (label: string) => ({ label, unit: "tokens" }) as const;
+const usd = (label: string) => ({ label, unit: "usd" }) as const;
+const rate = <A extends string, B extends string>(label: string, numerator: A, denominator: B) =>
+  ({ label, unit: "ratio", of: [numerator, denominator] }) as const;
+
+const LATENCY = { p50Ms: { label: "p50", unit: "ms" }, p95Ms: { label: "p95", unit: "ms" } } as const;
+
+/** Milliseconds since 1970. */
+const SEEN = {
+  firstSeen: { label: "First seen", unit: "time" },
+  lastSeen: { label: "Last seen", unit: "time" },
+} as const;
+
+/** Distinct counts are read from rows, never from rollups, so they cost more than the other measures. */
+const REACH = { runs: count("Runs"), users: count("Users") } as const;
+
+export const SOURCES = {
+  runs: {
+    /** `path` is a JSON array of the run's first tool names, in order. */
+    dimensions: [...RUN_DIMENSIONS, "path"],
+    measures: {
+      runs: count("Runs"),
+      failed: count("Failed runs"),
+      degraded: count("Degraded runs"),
+      recovered: count("Recovered runs"),
+      troubled: count("Failed or degraded runs"),
+      unlinked: count("Model calls that could not be linked into a run"),
+      failureRate: rate("Failed runs", "failed", "runs"),
+      troubleRate: rate("Failed or degraded", "troubled", "runs"),
+      users: REACH.users,
+      ...LATENCY,
+      ...SEEN,
+    },
+  },
+  spans: { dimensions: RUN_DIMENSIONS, measures: { spans: count("Spans"), ...SEEN } },
+  modelCalls: {
+    /** `toolset` is the fingerprint of the tools on offer. */
+    dimensions: [...RUN_DIMENSIONS, "provider", "outcome", "stack", "toolset"],
+    measures: {
+      calls: count("Model calls"),
+      failures: count("Failed model calls"),
+      failureRate: rate("Failure rate", "failures", "calls"),
+      inputTokens: tokens("Input tokens"),
+      cachedInputTokens: tokens("Cached input tokens"),
+      outputTokens: tokens("Output tokens"),
+      /** `null` when no call was priced. */
+      costUsd: usd("Cost"),
+      wastedCostUsd: usd("Cost of failed attempts"),
+      retryCostUsd: usd("Cost of retries that worked"),
+      wastedShare: rate("Spent on failed attempts", "wastedCostUsd", "costUsd"),
+      unpriced: count("Unpriced calls"),
+      withUsage: count("Calls with token counts"),
+      withDefinitions: count("Calls with tool schemas"),
+      withPrompt: count("Calls with their prompt"),
+      withReply: count("Calls with their reply"),
+      withOutputSchema: count("Calls with an output schema"),
+      ...LATENCY,
+      ...REACH,
+      ...SEEN,
+    },
+  },
+  toolCalls: {
+    /** `previous` is the call before it in the run. `suggestion` and `next` are set for invented names. */
+    dimensions: [...RUN_DIMENSIONS, "tool", "outcome", "previous", "suggestion", "next", "stack"],
+    measures: {
+      calls: count("Tool calls"),
+      rated: count("Calls with a known outcome"),
+      failures: count("Failed calls"),
+      failureRate: rate("Failure rate", "failures", "rated"),
+      retries: count("Retries"),
+      retryRate: rate("Retry rate", "retries", "calls"),
+      /** Failures, less the invalid calls that ran anyway. */
+      rescuable: count("Failures that needed a retry"),
+      rescued: count("Rescued failures"),
+      rescueRate: rate("Rescue rate", "rescued", "rescuable"),
+      ranAnyway: count("Invalid calls that ran anyway"),
+      empty: count("Empty results"),
+      emptyRate: rate("Empty results", "empty", "withResult"),
+      withSchema: count("Calls checked against a schema"),
+      withToolList: count("Calls checked against the tools on offer"),
+      withArguments: count("Calls with their arguments"),
+      withResult: count("Calls with their result"),
+      timed: count("Calls with a duration"),
+      ...LATENCY,
+      ...REACH,
+      ...SEEN,
+    },
+  },
+  /** Structured-output attempts, and the calls of tools whose schema is visible. */
+  attempts: {
+    /** `number` counts from 1 and stops at 5. `after` is the outcome that a retry followed; `changed` is `same` or `changed`. */
+    dimensions: [
+      ...RUN_DIMENSIONS,
+      ...SCHEMA_DIMENSIONS,
+      "outcome",
+      "number",
+      "after",
+      "changed",
+      "requestedMode",
+      "actualMode",
+      "action",
+      "reason",
+    ],
+    measures: {
+      attempts: count("Attempts"),
+      decisions: count("Decisions"),
+      /** First attempts whose reply could be judged: not a provider's error, and visible. */
+      judged: count("Decisions with a judged first reply"),
+      firstTryPasses: count("Passed first time"),
+      firstTryRate: rate("First-try pass rate", "firstTryPasses", "judged"),
+      /** Attempts whose reply or arguments were acceptable. A tool's own error does not count against its schema. */
+      valid: count("Valid attempts"),
+      succeeded: count("Attempts that went well"),
+      retries: count("Retries"),
+      retried: count("Decisions that needed a retry"),
+      retryRate: rate("Retry rate", "retried", "decisions"),
+      otherRetries: count("Retries for other reasons"),
+      rescued: count("Rescued decisions"),
+      finalFailures: count("Decisions that ended invalid"),
+      ranAnyway: count("Invalid calls that ran anyway"),
+      downgrades: count("Mode downgrades"),
+      fallbacks: count("Attempts on a fallback model"),
+      wastedCostUsd: usd("Cost of invalid attempts"),
+      ...LATENCY,
+      ...REACH,
+      ...SEEN,
+    },
+  },
+  /** Keys that a schema silently accepted have the keyword `undeclared`. */
+  violations: {
+    dimensions: [...RUN_DIMENSIONS, ...SCHEMA_DIMENSIONS, "field", "keyword", "value"],
+    measures: {
+      violations: count("Violations"),
+      /** An attempt counts once for each keyword that it broke. */
+      calls: count("Calls"),
+      ...REACH,
+      ...SEEN,
+    },
+  },
+  findings: {
+    /** `problem` is the id of the group that shares `finding`, `subject` and `cause`. */
+    dimensions: [...RUN_DIMENSIONS, "problem", "finding", "subject", "cause", "version"],
+    measures: { findings: count("Findings"), wastedCostUsd: usd("Wasted cost"), ...REACH, ...SEEN },
+  },
+} as const satisfies Record<string, { dimensions: readonly string[]; measures: Record<string, MeasureInfo> }>;
+
+export const UNDECLARED = "undeclared";
+
+export type Source = keyof typeof SOURCES;
+export type Dimension<S extends Source = Source> = (typeof SOURCES)[S]["dimensions"][number];
+export type Measure<S extends Source = Source> = S extends Source
+  ? keyof (typeof SOURCES)[S]["measures"] & string
+  : never;
+
+export const SOURCE_NAMES = Object.keys(SOURCES) as [Source, ...Source[]];
+export const DIMENSIONS = [...new Set(SOURCE_NAMES.flatMap((source): Dimension[] => [...SOURCES[source].dimensions]))];
+
+/** These take a comma-separated list in a URL. Any other dimension holds users' text, and takes one value. */
+export const LIST_DIMENSIONS = ["status", "outcome", "finding", "after"] as const satisfies Dimension[];
+
+export const hasDimension = (source: Source, name: string): boolean =>
+  (SOURCES[source].dimensions as readonly string[]).includes(name);
+
+export function measureInfo(source: Source, name: string): MeasureInfo | undefined {
+  const measures: Record<string, MeasureInfo> = SOURCES[source].measures;
+  return Object.hasOwn(measures, name) ? measures[name] : undefined;
+}
+
+/** One row of an answer. `time` is the start of its step, when the question has one. A dimension with no value is "". */
+export type Row<By extends string, M extends string> = Record<By, string> &
+  Record<M, number | null> & { time?: number };

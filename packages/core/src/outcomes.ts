@@ -1,0 +1,62 @@
+/** In order of precedence: a call gets the first that applies. */
+export const TOOL_OUTCOMES = [
+  "unknown_tool",
+  "invalid_arguments",
+  "paused",
+  "cancelled",
+  "blocked",
+  "error",
+  "ok",
+  "unknown",
+] as const;
+export type ToolOutcome = (typeof TOOL_OUTCOMES)[number];
+export const TOOL_FAILURES = ["unknown_tool", "invalid_arguments", "error"] as const satisfies ToolOutcome[];
+
+/** Ways in which any model call can fail, structured or not. */
+export const MODEL_FAILURES = ["provider_error", "refusal", "truncated"] as const;
+export type ModelOutcome = (typeof MODEL_FAILURES)[number] | "ok";
+
+/** Failures of a structured reply itself. Only a retry after one of these counts against a schema. */
+export const REPLY_FAILURES = ["parse_failure", "schema_failure", "semantic_failure"] as const;
+
+/** In order of precedence. */
+export const ATTEMPT_OUTCOMES = [...MODEL_FAILURES, ...REPLY_FAILURES, "ok", "unknown"] as const;
+export type AttemptOutcome = (typeof ATTEMPT_OUTCOMES)[number];
+
+export const ACTIONS = ["executed", "queued", "rejected", "returned"] as const;
+export type Action = (typeof ACTIONS)[number];
+
+/** Strongest first. */
+export const MODES = ["strict", "tool", "json", "text"] as const;
+export type Mode = (typeof MODES)[number];
+
+export const RUN_STATUSES = ["failed", "degraded", "recovered", "ok"] as const;
+export type RunStatus = (typeof RUN_STATUSES)[number];
+
+export const FINDING_KINDS = [
+  "tool_error",
+  "unknown_tool",
+  "invalid_arguments",
+  "run_error",
+  ...MODEL_FAILURES,
+  ...REPLY_FAILURES,
+  "mode_downgrade",
+  "undeclared_argument",
+  "invented_argument",
+  "loop",
+  "duplicate_side_effect",
+] as const;
+export type FindingKind = (typeof FINDING_KINDS)[number];
+
+/** What the model did in the reply after it called a tool that does not exist. */
+export const NEXT_STEPS = ["suggestion", "same_name", "other_tool", "answered", "nothing"] as const;
+export type NextStep = (typeof NEXT_STEPS)[number];
+
+export const SCHEMA_KINDS = ["output", "tool"] as const;
+export type SchemaKind = (typeof SCHEMA_KINDS)[number];
+
+/** The keyword of a violation when the text is not JSON at all. */
+export const NOT_JSON = "not_json";
+
+export const isOneOf = <T extends string>(members: readonly T[], value: unknown): value is T =>
+  members.includes(value as T);
