@@ -3,7 +3,7 @@
 const START = String.raw`(?<=^|[^A-Za-z0-9]|\\[nrt])`;
 const PATTERNS = [
   String.raw`${START}sk-(?=[\w-]{0,200}[A-Z\d])[\w-]{20,}`,
-  String.raw`${START}(?:[sr]k_(?:live|test)_|gsk_|xai-|pplx-|hf_|r8_|gh[pousr]_|npm_|whsec_)[A-Za-z0-9]{20,}`,
+  `${START}(?:[sr]k_(?:live|test)_|gsk_|xai-|pplx-|hf_|r8_|gh[pousr]_|npm_|whsec_)[A-Za-z0-9]{20,}`,
   String.raw`${START}(?:github_pat_|glpat-|lsv2_|xox[abeprs]-|ya29\.|AIza)[\w-]{20,}`,
   String.raw`${START}A[KS]IA[A-Z0-9]{16}\b`,
   String.raw`${START}eyJ[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]{8,}`,

@@ -17,7 +17,7 @@ const RUN_DIMENSIONS = [
   "traceId",
 ] as const;
 
-/** `version` is the declared one, else `shape`. `shape` is the fingerprint with per-request enums left out. */
+/** `version` is the declared one, else `fingerprint`. `shape` is the fingerprint without the members of enums. */
 const SCHEMA_DIMENSIONS = ["kind", "schemaId", "version", "fingerprint", "shape"] as const;
 
 export type Unit = "count" | "tokens" | "usd" | "ms" | "ratio" | "time";

@@ -42,8 +42,8 @@ export const scope = z.object({
 export type Scope = z.output<typeof scope>;
 
 /** A list that is comma-separated in a URL. */
-export const commaList = <Item extends z.ZodType<string, string>>(item: Item) =>
+export const commaList = <Item extends string>(item: z.ZodType<Item, string>) =>
   z
     .union([z.string(), z.array(z.string()).readonly()])
     .transform((value) => (typeof value === "string" ? value.split(",").filter(Boolean) : [...value]))
-    .pipe(z.array(item as z.ZodType<z.output<Item>, string>));
+    .pipe(z.array(item));
