@@ -1,0 +1,69 @@
+import { TOOLGLASS } from "@toolglass/core/attributes";
+import { LABELS, type Labels, type Origin } from "@toolglass/core/facts";
+import type { Attributes } from "../otlp/attributes.ts";
+
+/** Where frameworks put an app's own metadata. */
+const METADATA = [
+  "ai.telemetry.metadata.",
+  "ai.settings.context.",
+  "ai.settings.runtimeContext.",
+  "traceloop.association.properties.",
+  "langsmith.metadata.",
+  "mastra.metadata.",
+  "langfuse.trace.metadata.",
+  "metadata.",
+];
+const inMetadata = (...names: string[]) => METADATA.flatMap((prefix) => names.map((name) => prefix + name));
+
+/** The best key first. */
+const KEYS: Record<keyof Labels, string[]> = {
+  session: [
+    "gen_ai.conversation.id",
+    "session.id",
+    "langfuse.session.id",
+    "gcp.vertex.agent.session_id",
+    ...inMetadata("sessionId", "session_id", "conversationId", "conversation_id", "threadId", "thread_id"),
+  ],
+  user: [
+    "user.id",
+    "enduser.id",
+    "langfuse.user.id",
+    ...inMetadata("userId", "user_id", "resourceId", "user_api_key_end_user_id", "user_api_key_user_id"),
+    "gen_ai.user",
+    "llm.user",
+  ],
+  team: [TOOLGLASS.team, "metadata.user_api_key_team_alias", "metadata.user_api_key_team_id"],
+  project: [TOOLGLASS.project],
+  keyId: [TOOLGLASS.keyId, "metadata.user_api_key_alias"],
+  account: [TOOLGLASS.account],
+};
+
+const RANKS = new Map(LABELS.flatMap((label) => KEYS[label].map((key, rank) => [key, { label, rank }] as const)));
+
+export const isLabelKey = (key: string): boolean => RANKS.has(key);
+
+/** The labels among `attributes`, over those of the resource. */
+export function labelsOf(attributes: Attributes, inherited: Labels | undefined): Labels | undefined {
+  let labels: Labels | undefined;
+  const ranks: Partial<Record<keyof Labels, number>> = {};
+  for (const key of attributes.keys()) {
+    const place = RANKS.get(key);
+    const value = place && attributes.text(key);
+    // Python senders write a missing value as "None".
+    if (!place || !value || value === "None" || (ranks[place.label] ?? place.rank) < place.rank) continue;
+    labels ??= { ...inherited };
+    labels[place.label] = value;
+    ranks[place.label] = place.rank;
+  }
+  return labels ?? inherited;
+}
+
+export const originOf = (resource: Attributes): Origin => ({
+  service: resource.text("service.name") ?? "unknown_service",
+  environment:
+    resource.text("deployment.environment.name") ??
+    resource.text("deployment.environment") ??
+    resource.text("langfuse.environment") ??
+    "",
+  release: resource.text("service.version") ?? resource.text("langfuse.release") ?? "",
+});

@@ -1,0 +1,73 @@
+import { TOOLGLASS } from "@toolglass/core/attributes";
+import type { Fact, OutputContract, ReportedViolation, Verdict } from "@toolglass/core/facts";
+import { isObject, type Json } from "@toolglass/core/json";
+import { ACTIONS, isOneOf, MODES } from "@toolglass/core/outcomes";
+import type { Attributes } from "../otlp/attributes.ts";
+import { schemaOf } from "./shapes/tools.ts";
+import { listOf, textOf } from "./shapes/values.ts";
+
+const modeOf = (text: string | undefined) => (isOneOf(MODES, text) ? text : undefined);
+
+/** What the app declared, over what the dialect saw on the wire. */
+function contractOf(attributes: Attributes, seen: OutputContract | undefined): OutputContract | undefined {
+  const id = attributes.text(TOOLGLASS.schemaId);
+  const schema = attributes.read(TOOLGLASS.schemaJson, schemaOf);
+  const requestedMode = modeOf(attributes.text(TOOLGLASS.modeRequested));
+  const actualMode = modeOf(attributes.text(TOOLGLASS.modeActual));
+  if (!(id ?? schema ?? requestedMode ?? actualMode)) return seen;
+  return {
+    id,
+    version: attributes.text(TOOLGLASS.schemaVersion),
+    name: seen?.name,
+    schema: schema ?? seen?.schema,
+    requestedMode: requestedMode ?? seen?.requestedMode,
+    actualMode: actualMode ?? seen?.actualMode,
+  };
+}
+
+function readViolations(json: Json): ReportedViolation[] | undefined {
+  if (!Array.isArray(json)) return undefined;
+  return listOf(json)
+    .filter(isObject)
+    .map(({ callIndex, path, keyword, pointer, message, value }) => ({
+      callIndex: typeof callIndex === "number" ? callIndex : undefined,
+      path: textOf(path) ?? "",
+      keyword: textOf(keyword) ?? "",
+      pointer: textOf(pointer),
+      message: textOf(message),
+      value: textOf(value),
+    }));
+}
+
+function verdictOf(attributes: Attributes): Verdict | undefined {
+  const outcome = attributes.text(TOOLGLASS.outcome);
+  return outcome === undefined ? undefined : { outcome, reason: attributes.text(TOOLGLASS.reason) };
+}
+
+/** Adds the `toolglass.*` attributes, which may stand on a span of any dialect. */
+export function withOwnAttributes(fact: Fact, attributes: Attributes): Fact {
+  const violations = attributes.read(TOOLGLASS.violations, readViolations);
+  const verdict = verdictOf(attributes);
+  if (fact.kind === "other" || fact.kind === "decision") {
+    const isDecision = attributes.has(TOOLGLASS.schemaId) || attributes.has(TOOLGLASS.schemaJson);
+    if (!isDecision) return fact;
+    const output = contractOf(attributes, fact.kind === "other" ? fact.lends?.output : fact.output) ?? {};
+    const action = attributes.text(TOOLGLASS.action);
+    return { kind: "decision", output, action: isOneOf(ACTIONS, action) ? action : undefined, violations, verdict };
+  }
+  fact.violations = violations;
+  fact.verdict = verdict ?? fact.verdict;
+  if (fact.kind === "tool") {
+    fact.sideEffect = attributes.flag(TOOLGLASS.sideEffect) ?? fact.sideEffect;
+    fact.replayed = attributes.flag(TOOLGLASS.replayed);
+    const schema = attributes.read(TOOLGLASS.schemaJson, schemaOf);
+    if (schema) fact.definition = { name: fact.name, description: attributes.text("gen_ai.tool.description"), schema };
+    return fact;
+  }
+  fact.output = contractOf(attributes, fact.output);
+  fact.task = attributes.text(TOOLGLASS.task);
+  const choice = attributes.text(TOOLGLASS.toolChoice);
+  if (choice === "required") fact.toolChoice = choice;
+  else if (choice?.startsWith("tool:")) fact.toolChoice = { name: choice.slice("tool:".length) };
+  return fact;
+}
