@@ -1,0 +1,155 @@
+import { CUT_MARK, redactedToken } from "@toolglass/core/marks";
+import { describe, expect, it } from "vitest";
+import { validate, whyUnusable } from "./validate.ts";
+
+const faults = (schema: any, value: any) => validate(schema, value)?.map(({ path, keyword }) => `${path} ${keyword}`);
+const object = (properties: any, rest = {}) => ({ type: "object", properties, ...rest });
+const tagged = (kind: string, field: string) =>
+  object({ kind: { const: kind }, [field]: { type: "number" } }, { required: ["kind", field] });
+const MASK = redactedToken("email", "ab12");
+const DRAFT_7 = "http://json-schema.org/draft-07/schema#";
+
+it("reports every violation with its place, a message and the value", () => {
+  const line = object({ qty: { type: "integer" }, unit: { enum: ["kg", "g"] } }, { required: ["sku"] });
+  const schema = object({ lines: { type: "array", items: line } }, { additionalProperties: false });
+  expect(validate(schema, { lines: [{ sku: 1 }, { qty: "3", unit: "lb" }], "a/b": 1 })).toEqual([
+    { path: "/a~1b", pointer: "/a~1b", keyword: "additionalProperties", message: "is not an allowed key", value: "1" },
+    { path: "/lines/*/sku", pointer: "/lines/1/sku", keyword: "required", message: "is required" },
+    { path: "/lines/*/qty", pointer: "/lines/1/qty", keyword: "type", message: "must be integer", value: '"3"' },
+    {
+      path: "/lines/*/unit",
+      pointer: "/lines/1/unit",
+      keyword: "enum",
+      message: 'must be one of "kg", "g"',
+      value: '"lb"',
+    },
+  ]);
+});
+
+it.each<[string, any, any, string[]]>([
+  ["a numeric key is no index", { additionalProperties: { type: "string" } }, { 0: 1 }, ["/0 type"]],
+  ["format is ignored", { type: "string", format: "email" }, "x", []],
+  ["unknown keywords are ignored", { id: "x", spend: "y", group: false, $async: true, "x-a": 1 }, 1, []],
+  ["a decimal multiple", { multipleOf: 0.01 }, 0.07, []],
+  ["draft 2020 tuples", { prefixItems: [{ type: "string" }] }, [1], ["/* type"]],
+  ["draft 7 tuples", { $schema: DRAFT_7, items: [{ type: "string" }], additionalItems: false }, ["a", 1], [" items"]],
+  ["draft 7 dependencies", { $schema: DRAFT_7, dependencies: { a: ["b"] } }, { a: 1 }, ["/b dependentRequired"]],
+  ["draft 7 skips a reference's siblings", { $schema: DRAFT_7, $ref: "#/d", d: {}, type: "string" }, 1, []],
+  [
+    "draft 4 bounds",
+    { $schema: "https://json-schema.org/draft-04/schema", minimum: 1, exclusiveMinimum: true },
+    1,
+    [" exclusiveMinimum"],
+  ],
+  ["Gemini's spelling", { type: "ARRAY", minItems: "2", items: { type: "STRING" } }, [1], [" minItems", "/* type"]],
+  ["nullable", { type: "string", nullable: true }, null, []],
+  ["a nullable enum", { type: "string", enum: ["a"], nullable: true }, null, []],
+  ["a nullable enum's other values", { type: "string", enum: ["a"], nullable: true }, "b", [" enum"]],
+  ["anchors", { $ref: "#n", $defs: { n: { $anchor: "n", type: "number" } } }, "a", [" type"]],
+  ["recursion", object({ next: { $ref: "#" } }), { next: { next: 1 } }, ["/next/next type"]],
+  [
+    "inherited names are absent",
+    object({ toString: { type: "string" } }, { required: ["constructor"] }),
+    {},
+    ["/constructor required"],
+  ],
+  [
+    "__proto__ is a name",
+    JSON.parse('{"properties":{"__proto__":{"type":"string"}},"additionalProperties":false}'),
+    JSON.parse('{"__proto__":1}'),
+    ["/__proto__ type"],
+  ],
+  ["two patterns", object({ a: { pattern: "^a" }, b: { pattern: "^b" } }), { a: "a", b: "a" }, ["/b pattern"]],
+  ["a backtracking pattern", { pattern: "^(a+)+$" }, `${"a".repeat(5000)}!`, [" pattern"]],
+  ["a look-ahead is skipped alone", { pattern: "^(?=b)", maxLength: 1 }, "aa", [" maxLength"]],
+  ["a skipped pattern under not", { not: { pattern: "^(?=b)" } }, "a", []],
+  [
+    "equal objects",
+    { uniqueItems: true },
+    [
+      { a: 1, b: 2 },
+      { b: 2, a: 1 },
+    ],
+    [" uniqueItems"],
+  ],
+  ["contains", { contains: { type: "string" } }, [1, 2], [" contains"]],
+  ["property names", { propertyNames: { maxLength: 1 } }, { ab: 1 }, ["/ab propertyNames"]],
+  ["conditions", JSON.parse('{"if":{"required":["a"]},"then":{"required":["b"]}}'), { a: 1 }, ["/b required"]],
+  [
+    "unevaluated keys",
+    { anyOf: [object({ a: {} })], unevaluatedProperties: false },
+    { a: 1, b: 1 },
+    ["/b unevaluatedProperties"],
+  ],
+])("%s", (_, schema, value, expected) => expect(faults(schema, value)).toEqual(expected));
+
+describe("alternatives", () => {
+  const union = {
+    oneOf: [{ $ref: "#/$defs/refund" }, tagged("ship", "days")],
+    $defs: { refund: tagged("refund", "sum") },
+  };
+  it.each<[string, any, any, string[]]>([
+    ["an optional value", { anyOf: [{ enum: ["a"], type: "string" }, { type: "null" }] }, "b", [" enum"]],
+    ["no type fits", { anyOf: [{ type: "integer" }, { type: "null" }] }, "3", [" type"]],
+    ["a tag picks its branch", union, { kind: "refund", days: 1 }, ["/sum required"]],
+    ["an invented tag", union, { kind: "swap" }, ["/kind enum"]],
+    ["literals", { anyOf: [{ const: "a" }, { const: "b" }] }, "c", [" enum"]],
+    ["a tie", { anyOf: [{ required: ["a"] }, { required: ["b"] }] }, {}, [" anyOf"]],
+    ["two matches", { oneOf: [{ type: "string" }, { type: "number" }, { type: "integer" }] }, 1, [" oneOf"]],
+    [
+      "nested",
+      { anyOf: [{ type: "null" }, { items: { anyOf: [{ type: "null" }, tagged("a", "n")] } }] },
+      [{ kind: "a" }, 1],
+      ["/*/n required", "/* type"],
+    ],
+    ["a masked tag", union, { kind: MASK, days: 1 }, []],
+  ])("%s", (_, schema, value, expected) => expect(faults(schema, value)).toEqual(expected));
+});
+
+it("drops only the violations that rest on a masked or cut value", () => {
+  const schema = object(
+    { to: { pattern: "@" }, pin: { type: "integer" }, note: { maxLength: 3 }, n: { type: "integer" } },
+    { required: ["id"] },
+  );
+  expect(faults(schema, { to: MASK, pin: MASK, note: `a${CUT_MARK}`, n: "1" })).toEqual(["/id required", "/n type"]);
+});
+
+it("keeps schemas apart that share an id or differ only in an enum", () => {
+  const schema = (member: string) => object({ a: { $id: "urn:a", enum: [member] } }, { $id: "urn:same" });
+  expect(faults(schema("x"), { a: "x" })).toEqual([]);
+  expect(faults(schema("y"), { a: "x" })).toEqual(["/a enum"]);
+});
+
+describe("limits", () => {
+  const doubling = Object.fromEntries(
+    Array.from({ length: 60 }, (_, n) => [n, { allOf: [0, 1].map(() => ({ $ref: `#/$defs/${n + 1}` })) }]),
+  );
+  it.each<[string, any]>([
+    ["an unknown type", { type: "dict" }],
+    ["a remote reference", { $ref: "https://example.invalid/schema.json" }],
+    ["a malformed keyword", { required: "a" }],
+    ["an endless reference", { $ref: "#" }],
+    ["an exponential schema", { $ref: "#/$defs/0", $defs: { ...doubling, 60: {} } }],
+    ["a deep schema", Array.from({ length: 5000 }).reduce((items) => ({ items }), {})],
+    ["a huge schema", object(Object.fromEntries(Array.from({ length: 5000 }, (_, n) => [n, {}])))],
+  ])("leaves %s unchecked", (_, schema) => expect(validate(schema, {})).toBeUndefined());
+
+  it("says why a schema is unusable", () => {
+    expect(whyUnusable({ $ref: "#/$defs/gone" })).toBe("cannot resolve #/$defs/gone");
+    expect(whyUnusable({})).toBeUndefined();
+  });
+
+  it("checks a long list of distinct objects", () => {
+    expect(
+      faults(
+        { uniqueItems: true },
+        Array.from({ length: 50_000 }, (_, n) => ({ n })),
+      ),
+    ).toEqual([]);
+  });
+
+  it("still blames a value with too many errors to list", () => {
+    const schema = { items: { $ref: "#/$defs/n" }, $defs: { n: { type: "number" } } };
+    expect(faults(schema, Array(100_000).fill("1"))).toEqual(["/* type"]);
+  });
+});
