@@ -30,13 +30,3 @@ export function typesOf(node: JsonObject): string[] | undefined {
   const types = [node.type].flat().map((type) => (typeof type === "object" && type ? "" : String(type).toLowerCase()));
   return [...new Set(node.nullable === true ? [...types, "null"] : types)];
 }
-
-/** 4 stands for drafts 3 and 4, and 7 for drafts 6 and 7. */
-export type Draft = 4 | 7 | 2019 | 2020;
-
-export function draftOf({ $schema }: JsonObject): Draft {
-  if (typeof $schema !== "string") return 2020;
-  if (/draft-0[34]/.test($schema)) return 4;
-  if (/draft-0[67]/.test($schema)) return 7;
-  return $schema.includes("2019-09") ? 2019 : 2020;
-}

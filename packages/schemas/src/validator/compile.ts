@@ -2,7 +2,7 @@ import { canonicalJson, type Json, type JsonObject } from "@toolglass/core/json"
 import { _, Ajv2020, type CodeKeywordDefinition, Name, type ValidateFunction } from "ajv/dist/2020.js";
 import { linearPattern } from "../patterns.ts";
 
-/** Steps that one validation may take: a few tens of milliseconds. An ordinary reply of 1 MB needs a third of them. */
+/** Steps that one validation may take: enough for an ordinary value of a few megabytes. */
 const BUDGET = 1_000_000;
 
 /** What compiled code calls as `this`: one schema's enums, and what is left of the budget. */
@@ -58,6 +58,13 @@ const KEYWORDS: CodeKeywordDefinition[] = [
     // After a failed reference Ajv copies all the errors so far.
     code: ({ gen, schema, parentSchema, data }) =>
       void gen.code(_`this.spend(${parentSchema.$ref ? _`${schema} + (${ERRORS} >> 5)` : schema}, ${data})`),
+  },
+  {
+    // At worst, a pattern runs its whole program on every character.
+    keyword: "scan",
+    type: "string",
+    before: "pattern",
+    code: ({ gen, schema, data }) => void gen.code(_`this.spend((${schema} * ${data}.length) / 64)`),
   },
   {
     keyword: ["member", "constant"],

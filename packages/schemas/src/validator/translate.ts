@@ -1,7 +1,6 @@
 import { isObject, type Json, type JsonObject, MAX_DEPTH } from "@toolglass/core/json";
+import { draftOf, modernised, typeDecidesNull } from "../drafts.ts";
 import {
-  type Draft,
-  draftOf,
   entriesOf,
   LIST_KEYWORDS,
   LOWER_BOUNDS,
@@ -30,7 +29,6 @@ export interface Translation {
 }
 
 const NUMBERS = new Set([...LOWER_BOUNDS, ...UPPER_BOUNDS, "multipleOf", "minContains", "maxContains"]);
-const SINCE_2019 = ["unevaluatedItems", "unevaluatedProperties", "minContains", "maxContains"];
 const GROUPED = new Set(["anyOf", "oneOf", "contains", "propertyNames", "then", "else"]);
 
 /** Throws when the schema is malformed, too big or refers to another document. */
@@ -69,14 +67,12 @@ export function translate(root: JsonObject): Translation {
 
     for (const [keyword, value] of entriesOf(node)) {
       if (keyword === "const") out.constant = enums.push([value]) - 1;
-      else if (value === null) continue;
       else if (keyword === "enum") out.member = enums.push(nonEmpty(value)) - 1;
       else if (keyword === "type") out.type = typesOf(node);
       else if (keyword === "required" || keyword === "dependentRequired") out[keyword] = value;
       else if (keyword === "uniqueItems" && value === true) out.distinct = true;
       else if (keyword === "pattern" && checkable(value)) out.pattern = value;
-      // Gemini writes its 64-bit integers as text.
-      else if (NUMBERS.has(keyword)) out[keyword] = typeof value === "string" && /^\d+$/.test(value) ? +value : value;
+      else if (NUMBERS.has(keyword)) out[keyword] = value;
       else if (SCHEMA_KEYWORDS.includes(keyword)) out[keyword] = child(keyword, value);
       else if (LIST_KEYWORDS.includes(keyword)) out[keyword] = nonEmpty(value).map((item) => child(keyword, item));
       else if (MAP_KEYWORDS.includes(keyword)) {
@@ -93,11 +89,14 @@ export function translate(root: JsonObject): Translation {
     if (proto) patterns.push(["^__proto__$", proto[1]]);
     out.patternProperties = patterns.length ? Object.fromEntries(patterns) : undefined;
 
+    if (typeof out.pattern === "string") out.scan = linearPattern(out.pattern)?.programSize();
+
     const ref = refOf(node);
     if (ref !== undefined) out.$ref = reference(ref, base);
     out.spend = 1 + listOf(out.required).length + entriesOf(out.properties).length;
-    const typeAlone = out.type && !(out.$ref || out.allOf || out.anyOf || out.oneOf || "member" in out);
-    return node.nullable === true && !typeAlone ? { anyOf: [{ group: { type: "null" } }, { group: out }] } : out;
+    return node.nullable === true && !typeDecidesNull(node)
+      ? { anyOf: [{ group: { type: "null" } }, { group: out }] }
+      : out;
   }
 
   const top = convert(root, root, 0);
@@ -110,33 +109,3 @@ function nonEmpty(value: Json): Json[] {
   if (!Array.isArray(value) || value.length === 0) throw new Error("expected a list with members");
   return value;
 }
-
-/** One node in the words of draft 2020. */
-function modernised(node: JsonObject, draft: Draft): JsonObject {
-  if (draft <= 7 && node.$ref !== undefined) return { $ref: node.$ref, nullable: node.nullable };
-  const out: JsonObject = { ...node, additionalItems: undefined };
-  if (draft < 2020) out.prefixItems = undefined;
-  if (draft < 2020 && Array.isArray(node.items)) {
-    out.prefixItems = node.items.length ? node.items : undefined;
-    out.items = node.additionalItems;
-  }
-  if (draft <= 7) {
-    for (const keyword of SINCE_2019) out[keyword] = undefined;
-    const rules = entriesOf(node.dependencies);
-    const some = (kept: typeof rules) => (kept.length ? Object.fromEntries(kept) : undefined);
-    out.dependentRequired = some(rules.filter(([, rule]) => Array.isArray(rule)));
-    out.dependentSchemas = some(rules.filter(([, rule]) => !Array.isArray(rule)));
-  }
-  // Draft 4 and OpenAPI 3.0 mark a bound as exclusive with a flag beside it.
-  for (const [flag, bound] of EXCLUSIVE_FLAGS) {
-    if (typeof node[flag] !== "boolean") continue;
-    out[flag] = node[flag] ? node[bound] : undefined;
-    if (node[flag]) out[bound] = undefined;
-  }
-  return out;
-}
-
-const EXCLUSIVE_FLAGS = [
-  ["exclusiveMinimum", "minimum"],
-  ["exclusiveMaximum", "maximum"],
-] as const;
