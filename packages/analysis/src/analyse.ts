@@ -1,0 +1,91 @@
+import type { Labels, SpanFact } from "@toolglass/core/facts";
+import { executionsOf } from "./calls/executions.ts";
+import { joinCalls } from "./calls/join.ts";
+import { judgeCalls } from "./calls/judge.ts";
+import { proposalsOf } from "./calls/proposals.ts";
+import { linkRetries } from "./calls/retries.ts";
+import { decisionsOf, requestsOf } from "./decisions.ts";
+import { attemptFailures, callFailures, modelFailures, runErrors } from "./findings/failures.ts";
+import { inventedArguments } from "./findings/invented-arguments.ts";
+import { duplicateSideEffects, loops } from "./findings/repeats.ts";
+import { isLoneModelCall } from "./link.ts";
+import { modelCallsOf } from "./model-calls.ts";
+import { DEFAULT_RULES, type Rules } from "./rules.ts";
+import type { Finding, Run } from "./run.ts";
+import { linkModelRetries, statusOf } from "./status.ts";
+import { filledIn, treeOf } from "./tree.ts";
+
+/** Findings that leave a run's status alone. */
+const isAside = ({ kind, call }: Finding) =>
+  kind === "mode_downgrade" ||
+  (call !== undefined && (!call.failed || !/^(tool_error|unknown_tool|invalid_arguments)$/.test(kind)));
+
+/** The last failure that was not rescued, else the last failure, else the last finding. */
+function headlineOf(findings: readonly Finding[]): string {
+  const telling =
+    findings.findLast((item) => !isAside(item) && item.kind !== "run_error" && !item.call?.rescued) ??
+    findings.findLast((item) => !isAside(item)) ??
+    findings.at(-1);
+  return telling ? `${telling.subject}: ${telling.message || telling.kind.replaceAll("_", " ")}` : "";
+}
+
+/** Everything that can be said of one run, from its distinct spans in any order. There must be at least one. */
+export function analyse(distinctSpans: readonly SpanFact[], rules: Rules = DEFAULT_RULES): Run {
+  const nodes = treeOf(distinctSpans);
+  const spans = nodes.map(({ span }) => span);
+  const [first] = spans;
+  if (!first) throw new Error("A run needs at least one span");
+
+  const modelCalls = modelCallsOf(nodes, rules);
+  const executions = executionsOf(nodes);
+  const requests = requestsOf(modelCalls, executions);
+  const forcedTools = new Map(requests.map(({ call, tool }) => [call, tool]));
+  let toolCalls = joinCalls(proposalsOf(modelCalls), executions, modelCalls);
+  if (requests.length > 0) {
+    toolCalls = toolCalls.filter((call) => forcedTools.get(call.proposer) !== call.name);
+    for (const { call, tool } of requests) if (call) call.calls = call.calls.filter(({ name }) => name !== tool);
+  }
+  judgeCalls(toolCalls, rules);
+  linkRetries(toolCalls, modelCalls);
+  const decisions = decisionsOf(spans, requests);
+  linkModelRetries(modelCalls);
+
+  const findings: Finding[] = [];
+  callFailures(toolCalls, findings);
+  modelFailures(modelCalls, findings);
+  attemptFailures(decisions, findings);
+  inventedArguments(modelCalls, findings);
+  loops(toolCalls, findings);
+  duplicateSideEffects(toolCalls, rules, findings);
+  runErrors(spans, findings);
+  findings.sort((a, b) => a.time - b.time);
+
+  const root = spans.find((span) => span.parentId === "");
+  const top = root ?? nodes.find((node) => !node.parent)?.span ?? first;
+  let labels: Labels = top.labels ?? {};
+  let end = first.start;
+  let seenLabels = top.labels;
+  for (const span of spans) {
+    if (span.labels && span.labels !== seenLabels) labels = filledIn(labels, span.labels);
+    seenLabels = span.labels ?? seenLabels;
+    end = Math.max(end, span.start, span.end);
+  }
+  return {
+    traceId: first.traceId,
+    name: top.name,
+    status: statusOf(spans, modelCalls, toolCalls, decisions),
+    headline: headlineOf(findings),
+    hasRoot: root !== undefined,
+    unlinked: modelCalls.length === 1 && !modelCalls[0]?.fact.input && isLoneModelCall(spans),
+    start: first.start,
+    end,
+    untimed: top.untimed,
+    origin: top.origin,
+    labels,
+    spans,
+    modelCalls,
+    toolCalls,
+    decisions,
+    findings,
+  };
+}

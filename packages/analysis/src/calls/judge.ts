@@ -1,0 +1,114 @@
+import type { ToolResult } from "@toolglass/core/facts";
+import { asText } from "@toolglass/core/json";
+import { isOneOf, type ToolOutcome } from "@toolglass/core/outcomes";
+import { saysError } from "@toolglass/core/result-errors";
+import { check, describeViolations, parseArguments } from "../payload.ts";
+import type { Rules } from "../rules.ts";
+import type { ToolCall } from "../run.ts";
+import { toolVersionOf } from "../schema-version.ts";
+import { errorText, interruptionOf, saysBadArguments, saysNoSuchTool, soundsLikeRejection } from "../wording.ts";
+import { suggest } from "./suggest.ts";
+
+const STOPPED = ["paused", "cancelled", "blocked"] as const;
+
+/** How much of a result the user's own patterns see. */
+const MATCHED_CHARACTERS = 4096;
+
+const textOf = (result: ToolResult | undefined) => (result?.content === undefined ? "" : asText(result.content));
+
+function isErrorResult(result: ToolResult | undefined, name: string, rules: Rules): boolean {
+  if (!result) return false;
+  const own = rules.errors.get(name) ?? rules.errors.get("*");
+  if (result.isError && !own?.off.includes("isError")) return true;
+  if (result.content === undefined) return false;
+  if (saysError(result.content, own?.off)) return true;
+  return own?.match.some((pattern) => pattern.test(textOf(result).slice(0, MATCHED_CHARACTERS))) ?? false;
+}
+
+/** The words of the call's error, which may be none; `undefined` when nothing says that it failed. */
+function failureOf({ execution, answer, name }: ToolCall, rules: Rules): string | undefined {
+  const result = [execution?.fact.result, answer].find((candidate) => isErrorResult(candidate, name, rules));
+  const { error, fact } = execution ?? {};
+  if (error?.message) return errorText(error);
+  if (error || result) return textOf(result ?? fact?.result ?? answer) || (error?.type ?? "");
+  return fact?.verdict?.outcome === "error" ? (fact.verdict.reason ?? "") : undefined;
+}
+
+/** Where a framework may have said why it turned the call down. A tool that ran well speaks only for itself. */
+function frameworkWords(call: ToolCall, failure: string | undefined, ranWell: boolean): string {
+  if (ranWell) return "";
+  if (call.answer) return `${failure?.slice(0, 300) ?? ""}\n${textOf(call.answer)}`;
+  if (call.execution) return failure ?? textOf(call.execution.fact.result);
+  const above = call.proposer?.ancestry.failed?.error;
+  return above?.message.includes(call.name) ? errorText(above) : "";
+}
+
+function checkArguments(call: ToolCall): void {
+  const { proposer, execution, name, position } = call;
+  const offered = call.turn?.fact.tools?.definitions.get(name);
+  const declared = execution?.fact.definition;
+  call.definition = offered?.schema || !declared?.schema ? (offered ?? declared) : declared;
+  if (call.definition?.schema) call.schema = toolVersionOf(call.definition);
+  call.value = parseArguments(call.arguments);
+
+  const ofReply =
+    position < 0 ? undefined : proposer?.fact.violations?.filter(({ callIndex }) => callIndex === position);
+  const reported = ofReply?.length ? ofReply : (execution?.fact.violations ?? ofReply);
+  // A tool span's arguments are the framework's own rendering, which need not be JSON.
+  const proposed = proposer?.fact.reply?.proposals?.[position]?.arguments;
+  const isRendering = proposed === undefined && call.arguments === execution?.fact.arguments;
+  const meantAsJson = !isRendering || (typeof call.arguments === "string" && /^\s*\{\s*"/.test(call.arguments));
+  const sent = meantAsJson ? call.arguments : undefined;
+  const { violations, undeclared } = check(sent, call.value, call.definition?.schema, reported);
+  call.violations = violations;
+  call.undeclared = undeclared;
+}
+
+function judge(call: ToolCall, failure: string | undefined, realNames: ReadonlySet<string>): void {
+  const { execution, answer, name } = call;
+  const ran = execution !== undefined && !execution.fact.handedOff;
+  const reported = execution?.fact.verdict;
+  const words = frameworkWords(call, failure, ran && failure === undefined);
+  const offered = call.proposer?.fact.tools;
+  const conclude = (outcome: ToolOutcome, reason = "") => {
+    call.outcome = outcome;
+    call.reason = reason;
+  };
+  call.result = execution?.fact.result?.content ?? answer?.content;
+
+  const notOnOffer = offered?.complete && !offered.definitions.has(name) && !(ran && realNames.has(name));
+  if (notOnOffer || reported?.outcome === "unknown_tool" || (words && saysNoSuchTool(words, name))) {
+    call.suggestion = suggest(name, call.turn?.fact.tools?.definitions.keys() ?? realNames);
+    call.failed = true;
+    return conclude("unknown_tool", failure);
+  }
+
+  checkArguments(call);
+  const stopped = isOneOf(STOPPED, reported?.outcome)
+    ? reported.outcome
+    : execution?.error && interruptionOf(execution.error);
+  const turnedDown = reported?.outcome === "invalid_arguments" || (words !== "" && saysBadArguments(words));
+  if (turnedDown || call.violations.length > 0) {
+    const answered = answer !== undefined && !soundsLikeRejection(textOf(answer));
+    call.ranAnyway = !turnedDown && !stopped && failure === undefined && (ran || answered);
+    call.failed = !call.ranAnyway;
+    return conclude("invalid_arguments", describeViolations(call.violations) || failure || words.trim());
+  }
+  if (stopped) return conclude(stopped, reported?.reason ?? failure);
+  call.failed = failure !== undefined;
+  if (call.failed) return conclude("error", failure);
+  conclude(ran || answer || execution?.fact.result ? "ok" : "unknown");
+}
+
+/** Gives every call its outcome. */
+export function judgeCalls(calls: readonly ToolCall[], rules: Rules): void {
+  const failures = calls.map((call) => failureOf(call, rules));
+  const realNames = new Set<string>();
+  calls.forEach(({ execution, name }, index) => {
+    const ranWell = execution && !execution.fact.handedOff && !execution.fact.verdict && failures[index] === undefined;
+    if (ranWell) realNames.add(name);
+  });
+  calls.forEach((call, index) => {
+    judge(call, failures[index], realNames);
+  });
+}

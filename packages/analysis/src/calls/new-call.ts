@@ -1,0 +1,34 @@
+import type { Proposal, SpanFact } from "@toolglass/core/facts";
+import { type ModelCall, NONE, type ToolCall } from "../run.ts";
+
+/** A call of which nothing is known yet but its name, id and arguments. */
+export function newCall(seen: Proposal, span: SpanFact, proposer?: ModelCall, position = -1): ToolCall {
+  return {
+    name: seen.name,
+    id: seen.id,
+    proposer,
+    position,
+    turn: proposer,
+    execution: undefined,
+    span,
+    time: proposer ? Math.max(span.start, span.end) : span.start,
+    arguments: seen.arguments,
+    value: undefined,
+    answer: undefined,
+    answeredAt: Number.POSITIVE_INFINITY,
+    result: undefined,
+    definition: undefined,
+    schema: undefined,
+    outcome: "unknown",
+    reason: "",
+    violations: NONE,
+    undeclared: NONE,
+    ranAnyway: false,
+    failed: false,
+    suggestion: undefined,
+    next: undefined,
+    retryOf: undefined,
+    retriedBy: undefined,
+    rescued: false,
+  };
+}

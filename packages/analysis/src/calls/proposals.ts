@@ -1,0 +1,108 @@
+import type { Message, Proposal, ToolResult } from "@toolglass/core/facts";
+import { isEmpty } from "@toolglass/core/result-errors";
+import { parseArguments } from "../payload.ts";
+import { Queues } from "../queues.ts";
+import { type ModelCall, NONE, type ToolCall } from "../run.ts";
+import { continued, lastExchange } from "./history.ts";
+import { newCall } from "./new-call.ts";
+
+export interface Proposed {
+  calls: ToolCall[];
+  /** Results that answer no visible proposal, by call id. An execution may still claim them. */
+  strayResults: Map<string, ToolResult>;
+}
+
+const identity = (proposal: Proposal) => `${proposal.id}\n${proposal.name}`;
+
+/** Follows a run's conversation: what each reply proposed, and what later requests repeat and answer. */
+class Conversation implements Proposed {
+  readonly calls: ToolCall[] = [];
+  readonly strayResults = new Map<string, ToolResult>();
+  readonly #echoed = new Set<ToolCall>();
+  readonly #unechoedByName = new Queues<ToolCall>((call) => this.#echoed.has(call));
+  readonly #unansweredById = new Queues<ToolCall>((call) => call.answer !== undefined);
+  readonly #known = new Set<string>();
+
+  propose(proposal: Proposal, proposer: ModelCall, position: number): ToolCall {
+    const call = newCall(proposal, proposer.span, proposer, position);
+    this.calls.push(call);
+    proposer.calls.push(call);
+    this.#unechoedByName.add(call.name, call);
+    if (call.id) this.#unansweredById.add(call.id, call);
+    this.#known.add(identity(proposal));
+    return call;
+  }
+
+  /** `before` is the call whose reply the history repeats. Only an extended history proves that a proposal is the run's. */
+  read(messages: readonly Message[], reader: ModelCall, before: ModelCall | undefined, extended: boolean): void {
+    const replyWasHidden = before !== undefined && before.calls.length === 0 && Boolean(messages.at(-1)?.results);
+    for (const message of messages) {
+      for (const proposal of message.proposals ?? NONE) {
+        const isNew = extended || (replyWasHidden && !this.#known.has(identity(proposal)));
+        const call =
+          this.#echoOf(proposal, before) ?? (isNew && before ? this.propose(proposal, before, -1) : undefined);
+        if (call) this.#echo(call, proposal);
+      }
+      for (const result of message.results ?? NONE) this.#answer(result, reader, before);
+    }
+  }
+
+  /** History from before the run, which later requests will repeat. */
+  ignore(messages: readonly Message[]): void {
+    for (const { proposals } of messages) for (const proposal of proposals ?? NONE) this.#known.add(identity(proposal));
+  }
+
+  #echoOf(proposal: Proposal, before: ModelCall | undefined): ToolCall | undefined {
+    const fits = (call: ToolCall) =>
+      call.name === proposal.name && (!call.id || !proposal.id || call.id === proposal.id);
+    return (
+      before?.calls.find((call) => fits(call) && !this.#echoed.has(call)) ??
+      this.#unechoedByName.waiting(proposal.name, 64).find(fits)
+    );
+  }
+
+  #echo(call: ToolCall, proposal: Proposal): void {
+    this.#echoed.add(call);
+    if (!call.id && proposal.id) {
+      call.id = proposal.id;
+      this.#unansweredById.add(call.id, call);
+    }
+    // Some instrumentations record a streamed call before its arguments have arrived.
+    const sent = call.arguments;
+    const lostArguments = typeof sent === "string" && sent.length > 8 ? false : isEmpty(parseArguments(sent) ?? sent);
+    if (lostArguments) call.arguments = proposal.arguments ?? sent;
+  }
+
+  #answer(result: ToolResult, reader: ModelCall, before: ModelCall | undefined): void {
+    const fits = (call: ToolCall) =>
+      !call.answer && (call.id && result.id ? call.id === result.id : !result.name || result.name === call.name);
+    const call = before?.calls.find(fits) ?? (result.id ? this.#unansweredById.first(result.id) : undefined);
+    if (call) {
+      call.answer = result;
+      call.answeredAt = reader.span.start;
+    } else if (result.id) {
+      this.strayResults.set(result.id, result);
+    }
+  }
+}
+
+/** The tool calls that the run's model calls proposed, with the answers that their requests carried. Sets `fresh`. */
+export function proposalsOf(modelCalls: readonly ModelCall[]): Proposed | undefined {
+  if (!modelCalls.some(({ fact }) => fact.input || fact.reply?.proposals)) return undefined;
+  const conversation = new Conversation();
+  let previous: ModelCall | undefined;
+  modelCalls.forEach((call, index) => {
+    const { input, reply, embedding } = call.fact;
+    if (input) {
+      const earlier = continued(modelCalls, index);
+      call.fresh = earlier ? input.slice(earlier.fact.input?.length) : input;
+      conversation.read(earlier ? call.fresh : lastExchange(input), call, earlier ?? previous, earlier !== undefined);
+      if (!earlier) conversation.ignore(input);
+    }
+    reply?.proposals?.forEach((proposal, position) => {
+      conversation.propose(proposal, call, position);
+    });
+    if (!embedding && call.outcome !== "provider_error") previous = call;
+  });
+  return conversation;
+}

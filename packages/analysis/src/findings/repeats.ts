@@ -1,0 +1,71 @@
+import { asText } from "@toolglass/core/json";
+import { CUT_MARK } from "@toolglass/core/marks";
+import { wentWell } from "../calls/retries.ts";
+import { argumentsKey } from "../payload.ts";
+import type { Rules } from "../rules.ts";
+import type { Finding, ToolCall } from "../run.ts";
+import { costOfProposing } from "../waste.ts";
+import { callFinding } from "./finding.ts";
+
+const LONGEST_CYCLE = 4;
+const TIMES_OVER = 3;
+
+/** Values that were cut may differ in the part that is gone. */
+const whole = (text: string | undefined) => (text?.includes(CUT_MARK) ? undefined : text);
+
+function resultKey(call: ToolCall): string | undefined {
+  if (call.result !== undefined) return whole(asText(call.result));
+  return call.failed && call.reason ? call.reason : undefined;
+}
+
+/** Polling that progresses has new results, and paging has new arguments. */
+function isRepeat(a: ToolCall | undefined, b: ToolCall): boolean {
+  if (a?.name !== b.name || b.arguments === undefined) return false;
+  const result = resultKey(b);
+  return result !== undefined && result === resultKey(a) && argumentsKey(a) === (whole(argumentsKey(b)) ?? null);
+}
+
+/** One finding for each stretch in which a call, or a cycle of calls, comes round three times or more. */
+export function loops(calls: readonly ToolCall[], findings: Finding[]): void {
+  const taken = new Set<ToolCall>();
+  for (let period = 1; period <= LONGEST_CYCLE; period++) {
+    let repeats = 0;
+    for (let index = period; index <= calls.length; index++) {
+      const call = calls[index];
+      if (call && isRepeat(calls[index - period], call)) {
+        repeats++;
+        continue;
+      }
+      const stretch = repeats >= period * (TIMES_OVER - 1) ? calls.slice(index - repeats - period, index) : undefined;
+      repeats = 0;
+      const third = stretch?.[period * TIMES_OVER - 1];
+      if (!stretch || !third || stretch.every((member) => taken.has(member))) continue;
+      for (const member of stretch) taken.add(member);
+      const names = stretch.slice(0, period).map(({ name }) => name);
+      const message = `${names.join(" → ")}, ${Math.floor(stretch.length / period)} times over with the same arguments and results`;
+      const wastedUsd = stretch.slice(period).reduce((sum, member) => sum + costOfProposing(member), 0);
+      const sorted = names.toSorted();
+      findings.push(callFinding("loop", third, message, { subject: sorted[0], cause: sorted.join(", "), wastedUsd }));
+    }
+  }
+}
+
+const hasSideEffect = ({ name, execution, definition }: ToolCall, rules: Rules) =>
+  rules.sideEffectTools.has(name) ||
+  execution?.fact.sideEffect ||
+  definition?.sideEffect ||
+  execution?.fact.definition?.sideEffect;
+
+export function duplicateSideEffects(calls: readonly ToolCall[], rules: Rules, findings: Finding[]): void {
+  const done = new Set<string>();
+  for (const call of calls) {
+    if (!hasSideEffect(call, rules) || !wentWell(call) || call.execution?.fact.replayed) continue;
+    const key = whole(argumentsKey(call));
+    if (key === undefined) continue;
+    if (done.has(`${call.name}\n${key}`)) {
+      const message = "Ran again with the same arguments";
+      findings.push(callFinding("duplicate_side_effect", call, message, { wastedUsd: costOfProposing(call) }));
+    }
+    done.add(`${call.name}\n${key}`);
+  }
+}

@@ -1,0 +1,91 @@
+import type { Message, ModelFact, SpanError, Usage } from "@toolglass/core/facts";
+import { isOneOf, MODEL_FAILURES, type ModelOutcome } from "@toolglass/core/outcomes";
+import { costOf } from "./prices.ts";
+import type { Rules } from "./rules.ts";
+import { type ModelCall, NONE } from "./run.ts";
+import { filledIn, type Node } from "./tree.ts";
+import { interruptionOf, replyFailureOf } from "./wording.ts";
+
+const modelFactOf = (node: Node | undefined) => (node?.span.fact.kind === "model" ? node.span.fact : undefined);
+
+const tokenCount = (count: number | undefined) => (count !== undefined && count > 0 ? Math.round(count) : 0);
+
+function wholeUsage(usage: Usage | undefined): Required<Usage> | undefined {
+  if (!usage || (usage.input ?? usage.output ?? usage.cacheRead ?? usage.cacheWrite) === undefined) return undefined;
+  const input = tokenCount(usage.input);
+  const cacheRead = tokenCount(usage.cacheRead);
+  const cacheWrite = tokenCount(usage.cacheWrite);
+  const cached = cacheRead + cacheWrite;
+  return { input: cached > input ? input + cached : input, cacheRead, cacheWrite, output: tokenCount(usage.output) };
+}
+
+function outcomeOf({ finish, verdict }: ModelFact, error: SpanError | undefined): ModelOutcome {
+  const replyFailure = error && replyFailureOf(error);
+  if (error && !replyFailure && !interruptionOf(error)) return "provider_error";
+  if (finish === "refusal") return "refusal";
+  if (finish === "length") return "truncated";
+  const reported = replyFailure ?? verdict?.outcome;
+  return isOneOf(MODEL_FAILURES, reported) ? reported : "ok";
+}
+
+const hasContent = (reply: Message | undefined) => Boolean(reply?.text || reply?.proposals?.length);
+
+/** Only the last of several requests inside one span gave that span its reply. */
+function withOuter(inner: ModelFact, outer: ModelFact, isLast: boolean): ModelFact {
+  const { provider, model, tools, toolChoice, system, output, task } = outer;
+  const fact = filledIn(inner, isLast ? { ...outer } : { provider, model, tools, toolChoice, system, output, task });
+  if ((outer.input?.length ?? 0) > (inner.input?.length ?? 0)) fact.input = outer.input;
+  if (isLast && !hasContent(inner.reply)) fact.reply = outer.reply ?? inner.reply;
+  if (inner.output) fact.output = filledIn(inner.output, outer.output);
+  return fact;
+}
+
+/** One call for each innermost model span, by start. */
+export function modelCallsOf(nodes: readonly Node[], rules: Rules): ModelCall[] {
+  const inside = new Map<Node, Node[]>();
+  const outerOf = (node: Node) => {
+    const outer = modelFactOf(node.parent);
+    return outer && !outer.embedding === !modelFactOf(node)?.embedding ? node.parent : undefined;
+  };
+  for (const node of nodes) {
+    const outer = modelFactOf(node) && outerOf(node);
+    if (outer) (inside.get(outer) ?? inside.set(outer, []).get(outer))?.push(node);
+  }
+
+  const calls: ModelCall[] = [];
+  for (const node of nodes) {
+    let fact = modelFactOf(node);
+    if (!fact || (inside.size > 0 && inside.has(node))) continue;
+    const { span, ancestry } = node;
+    let { error } = span;
+    let isLast = true;
+    for (let inner = node, outer = outerOf(node); outer; inner = outer, outer = outerOf(outer)) {
+      const siblings = inside.get(outer) ?? NONE;
+      isLast &&= siblings.at(-1) === inner;
+      const own: Usage | undefined = fact.usage;
+      fact = withOuter(fact, modelFactOf(outer) ?? fact, isLast);
+      if (isLast) error ??= outer.span.error;
+      if (isLast && siblings.some((sibling) => wholeUsage(modelFactOf(sibling)?.usage))) fact.usage = own;
+    }
+    if (ancestry.lent && !fact.embedding) fact = filledIn(fact, ancestry.lent);
+
+    const usage = wholeUsage(fact.usage);
+    const model = fact.model ?? "";
+    calls.push({
+      span,
+      fact,
+      ancestry,
+      error,
+      model,
+      outcome: outcomeOf(fact, error),
+      usage,
+      costUsd: usage && costOf({ provider: fact.provider ?? "", model, time: span.start, usage }, rules.prices),
+      fresh: NONE,
+      calls: [],
+      attempt: undefined,
+      rescued: false,
+      retry: false,
+    });
+  }
+  return calls;
+}

@@ -1,0 +1,48 @@
+import type { ReportedViolation, Violation } from "@toolglass/core/facts";
+import { canonicalJson, type Json, type JsonObject, parseJson } from "@toolglass/core/json";
+import { cut, isObscured } from "@toolglass/core/marks";
+import { NOT_JSON } from "@toolglass/core/outcomes";
+import { undeclaredKeys } from "@toolglass/schemas/undeclared";
+import { validate } from "@toolglass/schemas/validate";
+import { NONE } from "./run.ts";
+
+/** A tool call's arguments. Text is parsed once, and empty text means no arguments. */
+export function parseArguments(sent: Json | undefined): Json | undefined {
+  if (typeof sent !== "string") return sent;
+  return sent.trim() === "" ? {} : parseJson(sent);
+}
+
+export interface Checked {
+  violations: readonly Violation[];
+  undeclared: readonly Violation[];
+}
+
+const CLEAN: Checked = { violations: NONE, undeclared: NONE };
+
+/** Holds what a model wrote against its schema. What the sender found before redaction replaces our validation. */
+export function check(
+  sent: Json | undefined,
+  value: Json | undefined,
+  schema: JsonObject | undefined,
+  reported: readonly ReportedViolation[] | undefined,
+): Checked {
+  if (value === undefined) {
+    if (reported || typeof sent !== "string" || isObscured(sent))
+      return reported ? { ...CLEAN, violations: reported } : CLEAN;
+    return { ...CLEAN, violations: [{ path: "", keyword: NOT_JSON, message: "not JSON", value: cut(sent, 200) }] };
+  }
+  if (!schema) return reported ? { ...CLEAN, violations: reported } : CLEAN;
+  return { violations: reported ?? validate(schema, value) ?? NONE, undeclared: undeclaredKeys(schema, value) };
+}
+
+export const describeViolations = (violations: readonly Violation[]): string =>
+  violations
+    .slice(0, 3)
+    .map(({ path, keyword, message }) => `${path} ${message ?? `breaks "${keyword}"`}`.trim())
+    .join("; ");
+
+/** Equal for calls whose arguments differ only in key order and spacing. `undefined` when they are not visible. */
+export function argumentsKey(call: { arguments: Json | undefined; value: Json | undefined }): string | undefined {
+  if (call.value !== undefined) return canonicalJson(call.value);
+  return typeof call.arguments === "string" ? call.arguments : undefined;
+}

@@ -1,0 +1,159 @@
+import type {
+  Labels,
+  Message,
+  ModelFact,
+  Origin,
+  SpanError,
+  SpanFact,
+  ToolDefinition,
+  ToolFact,
+  ToolResult,
+  Usage,
+  Violation,
+} from "@toolglass/core/facts";
+import type { Json } from "@toolglass/core/json";
+import type {
+  Action,
+  AttemptOutcome,
+  FindingKind,
+  Mode,
+  ModelOutcome,
+  NextStep,
+  RunStatus,
+  ToolOutcome,
+} from "@toolglass/core/outcomes";
+import type { SchemaVersion } from "./schema-version.ts";
+import type { Ancestry } from "./tree.ts";
+
+export interface ModelCall {
+  /** The innermost span of the call. */
+  span: SpanFact;
+  /** What that span shows, filled in from the spans around it. */
+  fact: ModelFact;
+  ancestry: Ancestry;
+  error: SpanError | undefined;
+  model: string;
+  outcome: ModelOutcome;
+  /** `input` includes the cached tokens. */
+  usage: Required<Usage> | undefined;
+  costUsd: number | undefined;
+  /** The messages of its request that no earlier request of the run had. */
+  fresh: readonly Message[];
+  /** The tool calls that its reply proposed, or that followed it where the reply is not visible. */
+  calls: ToolCall[];
+  attempt: Attempt | undefined;
+  /** For a failed call that is no attempt of a decision. */
+  rescued: boolean;
+  retry: boolean;
+}
+
+/** One run of a tool, however many nested spans saw it. */
+export interface Execution {
+  span: SpanFact;
+  fact: ToolFact;
+  error: SpanError | undefined;
+}
+
+export interface ToolCall {
+  name: string;
+  id: string | undefined;
+  /** The model call that proposed it. */
+  proposer: ModelCall | undefined;
+  /** Its place among that reply's proposals, or -1. */
+  position: number;
+  /** The proposer, else the last model call before it. */
+  turn: ModelCall | undefined;
+  execution: Execution | undefined;
+  /** The execution's span, else the proposer's. */
+  span: SpanFact;
+  time: number;
+  /** As sent: JSON text or a value. */
+  arguments: Json | undefined;
+  /** The arguments parsed, when they are JSON. */
+  value: Json | undefined;
+  /** What the model was told. */
+  answer: ToolResult | undefined;
+  /** When the request that carried the answer began. */
+  answeredAt: number;
+  /** What the tool returned, else what the model was told. */
+  result: Json | undefined;
+  definition: ToolDefinition | undefined;
+  schema: SchemaVersion | undefined;
+  outcome: ToolOutcome;
+  /** Why it failed, was paused or was blocked. */
+  reason: string;
+  violations: readonly Violation[];
+  undeclared: readonly Violation[];
+  ranAnyway: boolean;
+  /** A failure that calls for a retry: not so invalid arguments that ran anyway. */
+  failed: boolean;
+  suggestion: string | undefined;
+  next: NextStep | undefined;
+  retryOf: ToolCall | undefined;
+  retriedBy: ToolCall | undefined;
+  rescued: boolean;
+}
+
+export interface Attempt {
+  /** Absent when a decision span has no model span below it. */
+  call: ModelCall | undefined;
+  span: SpanFact;
+  outcome: AttemptOutcome;
+  /** The reply: JSON text or a value. */
+  reply: Json | undefined;
+  reason: string;
+  violations: readonly Violation[];
+  undeclared: readonly Violation[];
+  requestedMode: Mode | undefined;
+  actualMode: Mode | undefined;
+}
+
+export interface Decision {
+  schema: SchemaVersion;
+  span: SpanFact | undefined;
+  attempts: Attempt[];
+  outcome: AttemptOutcome;
+  action: Action | undefined;
+}
+
+export interface Finding {
+  kind: FindingKind;
+  subject: string;
+  message: string;
+  /** The message without what differs from run to run. */
+  cause: string;
+  problem: string;
+  span: SpanFact;
+  time: number;
+  model: string;
+  version: string;
+  call: ToolCall | undefined;
+  wastedUsd: number;
+}
+
+export interface Run {
+  traceId: string;
+  name: string;
+  status: RunStatus;
+  headline: string;
+  hasRoot: boolean;
+  /** A lone model call, whose neighbours are not visible. */
+  unlinked: boolean;
+  start: number;
+  end: number;
+  untimed: boolean;
+  origin: Origin;
+  labels: Labels;
+  /** By start. */
+  spans: readonly SpanFact[];
+  modelCalls: readonly ModelCall[];
+  toolCalls: readonly ToolCall[];
+  decisions: readonly Decision[];
+  findings: readonly Finding[];
+}
+
+export const NONE: readonly never[] = Object.freeze([]);
+
+/** Milliseconds, where the span's clock can be believed. */
+export const durationOf = ({ start, end, untimed }: Pick<SpanFact, "start" | "end" | "untimed">): number | undefined =>
+  untimed || end < start || start <= 0 ? undefined : end - start;

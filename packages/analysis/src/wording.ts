@@ -1,0 +1,70 @@
+import type { SpanError } from "@toolglass/core/facts";
+import type { AttemptOutcome } from "@toolglass/core/outcomes";
+
+// What frameworks and client libraries say, in their own fixed words, about a call. Only the start of a text is read.
+
+const opening = (text: string) => text.slice(0, 600);
+
+export const errorText = ({ type, message }: SpanError): string =>
+  type && message && !message.startsWith(type) ? `${type}: ${message}` : message || type;
+
+const NO_SUCH_TOOL =
+  /NoSuchTool|ToolNotFound|unavailable tool|is not a valid tool|unknown (?:tool|function)\b|no such (?:tool|function)\b|\b(?:tool|function)(?: named| with name)?:? \S{1,130} (?:was |is )?(?:not found|does ?n[o']t exist|not available|not registered)|(?:tool|function) not found|Action \S{1,130} do(?:es)?n't exist/i;
+
+/** The name must be there too: a tool may well report that some other "function" was not found. */
+export function saysNoSuchTool(text: string, name: string): boolean {
+  const start = opening(text);
+  return NO_SUCH_TOOL.test(start) && (start.includes(name) || /NoSuchTool|ToolNotFound/.test(start));
+}
+
+const VALIDATION =
+  /ZodError|validation errors? for |\bpydantic\S{0,40}ValidationError|"code":\s*"(?:invalid_[a-z_]+|too_big|too_small|unrecognized_keys)"[\s\S]*"path":|"path":[\s\S]*"code":\s*"invalid_[a-z_]+"/;
+
+const BAD_ARGUMENTS =
+  /InvalidToolInput|InvalidToolArguments|ToolInputParsing|Invalid (?:input|arguments) for tool|Error invoking tool \S{1,130} with kwargs|tool input did not match|input validation (?:failed|error)|received invalid arguments|parsing tool arguments|Invalid JSON input for tool|Arguments validation failed|mandatory input parameters are not present|\d+ validation errors?: \[/i;
+
+export function saysBadArguments(text: string): boolean {
+  const start = opening(text);
+  return BAD_ARGUMENTS.test(start) || VALIDATION.test(start);
+}
+
+/** An app's own complaint. It proves nothing alone, but beside invalid arguments it shows that they did not run. */
+export const soundsLikeRejection = (text: string): boolean =>
+  /^[^{[]{0,80}\b(?:invalid|validation|malformed|must be|is required|could not parse|failed to parse)\b/i.test(text);
+
+const PAUSED =
+  /\b(?:(?:Graph|Node|Human|Agent)Interrupt|GraphBubbleUp|ApprovalRequired|CallDeferred|ToolApprovalRequired|InterruptException)(?:Error|Exception)?\b/;
+const CANCELLED =
+  /\b(?:Abort|APIUserAbort|Cancell?ed|Cancellation|(?:Task|Operation)Canceled)(?:Error|Exception)\b|^GeneratorExit\b|^KeyboardInterrupt\b/;
+
+/** An exception that is control flow, and no failure. */
+export function interruptionOf(error: SpanError): "paused" | "cancelled" | undefined {
+  // Without a type, an exception's class leads its message.
+  const names = `${error.type} ${/^[\w.]{1,100}/.exec(error.message)?.[0] ?? ""}`;
+  if (PAUSED.test(names)) return "paused";
+  return CANCELLED.test(names) || error.type === "cancelled" ? "cancelled" : undefined;
+}
+
+const TRANSIENT =
+  /time[ -]?d?[ _-]?out|deadline[ _]exceeded|(?:^|\b(?:HTTP|status|code|error)\W{0,4})5\d\d\b(?![.,]\d)|\(5\d\d\)|service (?:temporarily )?unavailable|bad gateway|internal server error/i;
+
+/** A time-out or a 5xx: the same call may work a moment later. */
+export const isTransient = (text: string): boolean => TRANSIENT.test(opening(text));
+
+const REPLY_ERRORS: [AttemptOutcome, RegExp][] = [
+  ["refusal", /ContentFilterFinishReason|ModelRefusal|OpenAIRefusal/],
+  ["truncated", /LengthFinishReason|IncompleteOutputException/],
+  ["parse_failure", /JSONParseError|JSONDecodeError|could not parse the response|json_invalid|Invalid json output/],
+  ["schema_failure", VALIDATION],
+  [
+    "schema_failure",
+    /(?:^|[.\s_]|Type|Schema)ValidationError\b|NoObjectGenerated|OutputParserException|SCHEMA_VALIDATION_FAILED|did not match schema|Invalid output type|ValiError/,
+  ],
+];
+
+/** What a client library found wrong with a structured reply that the provider did deliver. */
+export function replyFailureOf(error: SpanError): AttemptOutcome | undefined {
+  const text = opening(errorText(error));
+  if (/^[45]\d\d\b/.test(text)) return undefined;
+  return REPLY_ERRORS.find(([, pattern]) => pattern.test(text))?.[0];
+}
