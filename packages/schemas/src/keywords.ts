@@ -30,3 +30,22 @@ export function typesOf(node: JsonObject): string[] | undefined {
   const types = [node.type].flat().map((type) => (typeof type === "object" && type ? "" : String(type).toLowerCase()));
   return [...new Set(node.nullable === true ? [...types, "null"] : types)];
 }
+
+/** Every keyword that can make a value fail. The rest are annotations. */
+export const CONSTRAINTS = new Set([
+  ...SCHEMA_KEYWORDS,
+  ...LIST_KEYWORDS,
+  ...MAP_KEYWORDS,
+  ...LOWER_BOUNDS,
+  ...UPPER_BOUNDS,
+  ...["$ref", "type", "nullable", "enum", "const", "required", "dependentRequired", "pattern", "multipleOf"],
+  ...["uniqueItems", "minContains", "maxContains"],
+]);
+
+const LISTED = 8;
+
+/** A list for a message, cut short when it is long. */
+export function listed<T>(items: readonly T[], show: (item: T) => string = String): string {
+  const more = items.length > LISTED ? ` and ${items.length - LISTED} more` : "";
+  return items.slice(0, LISTED).map(show).join(", ") + more;
+}

@@ -1,5 +1,8 @@
 import { CUT_MARK, redactedToken } from "@toolglass/core/marks";
+import { Ajv2020 } from "ajv/dist/2020.js";
+import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { schemas, value } from "../test/arbitraries.ts";
 import { validate, whyUnusable } from "./validate.ts";
 
 const faults = (schema: any, value: any) => validate(schema, value)?.map(({ path, keyword }) => `${path} ${keyword}`);
@@ -73,6 +76,7 @@ it.each<[string, any, any, string[]]>([
     [" uniqueItems"],
   ],
   ["contains", { contains: { type: "string" } }, [1, 2], [" contains"]],
+  ["contains in an empty list", { items: { contains: true } }, [[1], []], ["/* contains"]],
   ["property names", { propertyNames: { maxLength: 1 } }, { ab: 1 }, ["/ab propertyNames"]],
   ["conditions", JSON.parse('{"if":{"required":["a"]},"then":{"required":["b"]}}'), { a: 1 }, ["/b required"]],
   [
@@ -152,4 +156,18 @@ describe("limits", () => {
     const schema = { items: { $ref: "#/$defs/n" }, $defs: { n: { type: "number" } } };
     expect(faults(schema, Array(100_000).fill("1"))).toEqual(["/* type"]);
   });
+});
+
+it("gives the verdict of plain Ajv on any schema and value", () => {
+  const values = fc.sample(value, 40);
+  const ajv = new Ajv2020({ strict: false, allErrors: true });
+  ajv.opts.unevaluated = false;
+  fc.assert(
+    fc.property(schemas(), (schema) => {
+      // Plain Ajv can miss an empty list under `contains` unless there is a maximum.
+      const plain = ajv.compile(JSON.parse(JSON.stringify(schema).replaceAll('"contains":', '"maxContains":99,$&')));
+      expect(values.map((one) => validate(schema, one)?.length === 0)).toEqual(values.map((one) => plain(one)));
+    }),
+    { numRuns: 400 },
+  );
 });

@@ -124,6 +124,8 @@ function compiler(allErrors: boolean) {
         logger: false,
       });
     }
+    // Tracking what was evaluated is slow, and Ajv's code for it can throw, so only schemas that need it get it.
+    ajv.opts.unevaluated = /"unevaluated(?:Items|Properties)":/.test(JSON.stringify(schema));
     return ajv.compile(schema);
   };
 }

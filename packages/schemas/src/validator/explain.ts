@@ -2,11 +2,11 @@ import type { Violation } from "@toolglass/core/facts";
 import { canonicalJson, isObject, type Json } from "@toolglass/core/json";
 import { cut, isObscured } from "@toolglass/core/marks";
 import type { ErrorObject } from "ajv";
+import { listed } from "../keywords.ts";
 import { below, keysOf, memberOf } from "../pointer.ts";
 import type { Translation } from "./translate.ts";
 
 const VALUE_LENGTH = 120;
-const SHOWN_MEMBERS = 8;
 const RENAMED = new Map([
   ["member", "enum"],
   ["constant", "const"],
@@ -71,6 +71,7 @@ export function explain(errors: ErrorObject[], root: Json, { enums, loose }: Tra
     if (keyword === "if") return groups.flat();
     if (keyword === "type") return here(expecting(keyword, [params.type].flat()));
     if (keyword === "enum" || keyword === "const") return here(expecting(keyword, enums[params.index] ?? []));
+    if (keyword === "contains") return here({ message: "has too few or too many matching items" });
     return here(keyword === "not" ? { message: "is not allowed" } : undefined);
   }
 
@@ -103,9 +104,8 @@ function restsOnObscured(keyword: string, value: Json): boolean {
 
 function expecting(keyword: string, expected: Json[]): Pick<Fault, "expected" | "message"> {
   if (keyword === "type") return { expected, message: `must be ${expected.join(" or ")}` };
-  const members = expected.slice(0, SHOWN_MEMBERS).map(shown).join(", ");
-  const more = expected.length > SHOWN_MEMBERS ? ` and ${expected.length - SHOWN_MEMBERS} more` : "";
-  return { expected, message: `must be ${expected.length > 1 ? "one of " : ""}${members}${more}` };
+  const members = listed(expected, shown);
+  return { expected, message: `must be ${expected.length > 1 ? "one of " : ""}${members}` };
 }
 
 /** The faults of the alternative that the value was meant to match, where one stands out. */

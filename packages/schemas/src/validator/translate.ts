@@ -89,6 +89,8 @@ export function translate(root: JsonObject): Translation {
     if (proto) patterns.push(["^__proto__$", proto[1]]);
     out.patternProperties = patterns.length ? Object.fromEntries(patterns) : undefined;
 
+    // Without a maximum, Ajv gives an empty list the verdict of the list before it.
+    if (out.contains) out.maxContains ??= Number.MAX_SAFE_INTEGER;
     if (typeof out.pattern === "string") out.scan = linearPattern(out.pattern)?.programSize();
 
     const ref = refOf(node);
