@@ -1,18 +1,28 @@
 import { Command } from "commander";
+import root from "../../../package.json" with { type: "json" };
+import { addFileCommands } from "./program/files.ts";
+import { addReadingCommands } from "./program/reading.ts";
+
+const SETTINGS = `
+Commands talk to TOOLGLASS_URL (default http://localhost:4318), with the keys in
+TOOLGLASS_READ_KEY, TOOLGLASS_INGEST_KEY and TOOLGLASS_ADMIN_KEY.
+Exit status: 0 fine, 1 something is wrong with what was checked, 2 could not run.`;
 
 /** Each action imports its own code, so that `serve` and `--help` start without loading the rest. */
 export function createProgram(): Command {
-  const program = new Command("toolglass").description(
-    "Checks every tool call and structured output of an LLM app against its contract",
-  );
+  const program = new Command("toolglass")
+    .description(root.description)
+    .version(root.version)
+    .addHelpText("after", SETTINGS)
+    .showHelpAfterError("Add --help for the options and examples.")
+    .exitOverride();
 
   program
     .command("serve")
-    .description("Run the collector, the API and the dashboard. Settings come from TOOLGLASS_* variables")
-    .action(async () => {
-      const { serve } = await import("@toolglass/collector/main");
-      await serve();
-    });
+    .description("Run the collector, the API and the dashboard")
+    .action(async () => (await import("@toolglass/collector/main")).serve());
 
+  addReadingCommands(program);
+  addFileCommands(program);
   return program;
 }

@@ -1,0 +1,162 @@
+import { createHash } from "node:crypto";
+import { readTools } from "@toolglass/collector/dialects/shapes/tools";
+import { at } from "@toolglass/collector/dialects/shapes/values";
+import { TOOLGLASS } from "@toolglass/core/attributes";
+import type { Proposal, ToolResult } from "@toolglass/core/facts";
+import { asText, canonicalJson, type Json, type JsonObject } from "@toolglass/core/json";
+import { piecesOfScope } from "./otlp-json.ts";
+import type { Piece } from "./piece.ts";
+import { readTranscript, type Transcript, type TranscriptTurn } from "./transcript.ts";
+
+/** Where a transcript with no time goes. The clock would move its run at every import. */
+export const UNDATED = Date.UTC(2020, 0, 1);
+
+export interface TranscriptOptions {
+  service: string;
+  /** Replaces `UNDATED`. */
+  at?: number;
+}
+
+type Attributes = Record<string, Json | undefined>;
+type Step = { name: string; attributes: Attributes; failed?: boolean };
+
+const keyValues = (attributes: Attributes) =>
+  Object.entries(attributes).flatMap(([key, value]): Json[] => {
+    if (value === undefined) return [];
+    if (typeof value === "number") return [{ key, value: { intValue: Math.round(value) } }];
+    if (typeof value === "boolean") return [{ key, value: { boolValue: value } }];
+    return [{ key, value: { stringValue: typeof value === "string" ? value : JSON.stringify(value) } }];
+  });
+
+const responsePart = ({ id, name, content, isError }: ToolResult) => ({
+  type: "tool_call_response",
+  id,
+  name,
+  response: content,
+  is_error: isError,
+});
+
+/** Results get a message of their own, also where Anthropic's format has them beside a user's text. */
+function messagesOf({ role, text, hasMedia, proposals = [], results = [] }: TranscriptTurn): Json[] {
+  const parts = [
+    ...(text === undefined ? [] : [{ type: "text", content: text }]),
+    ...(hasMedia ? [{ type: "blob" }] : []),
+    ...proposals.map((proposal) => ({ type: "tool_call", ...proposal })),
+  ];
+  if (results.length === 0) return [{ role, parts }];
+  return [{ role: "tool", parts: results.map(responsePart) }, ...(parts.length > 0 ? [{ role, parts }] : [])];
+}
+
+function usageOf(usage: JsonObject | undefined): Attributes {
+  const count = (...path: string[]) => {
+    const value = at(usage, ...path);
+    return typeof value === "number" ? value : undefined;
+  };
+  // Anthropic counts cached tokens apart from the input. OpenAI includes them.
+  const [read, written] = [count("cache_read_input_tokens"), count("cache_creation_input_tokens")];
+  const input = count("input_tokens");
+  return {
+    "gen_ai.usage.input_tokens":
+      count("prompt_tokens") ?? (input === undefined ? undefined : input + (read ?? 0) + (written ?? 0)),
+    "gen_ai.usage.output_tokens": count("completion_tokens") ?? count("output_tokens"),
+    "gen_ai.usage.cache_read.input_tokens":
+      read ?? count("prompt_tokens_details", "cached_tokens") ?? count("input_tokens_details", "cached_tokens"),
+    "gen_ai.usage.cache_write.input_tokens": written,
+  };
+}
+
+/** `input` holds only what is new since the previous reply, so that size grows in step with the transcript. */
+function modelStep(transcript: Transcript, input: TranscriptTurn[], reply: TranscriptTurn, isFirst: boolean): Step {
+  const model = reply.model ?? transcript.model;
+  const output = reply === transcript.turns.at(-1) && !reply.proposals ? transcript.output : undefined;
+  const system = isFirst && transcript.system ? [{ type: "text", content: transcript.system }] : undefined;
+  return {
+    name: model ? `chat ${model}` : "chat",
+    attributes: {
+      "gen_ai.operation.name": "chat",
+      "gen_ai.request.model": model,
+      "gen_ai.response.finish_reasons": reply.finish && [reply.finish],
+      "gen_ai.system_instructions": system,
+      "gen_ai.input.messages": input.flatMap(messagesOf),
+      "gen_ai.output.messages": messagesOf(reply),
+      [TOOLGLASS.schemaId]: output?.name,
+      [TOOLGLASS.schemaJson]: output?.schema,
+      ...usageOf(reply.usage),
+    },
+  };
+}
+
+/** Results after the last reply have no model request to carry them, so each gets a tool span. */
+function trailingSteps(transcript: Transcript, results: ToolResult[], proposals: readonly Proposal[]): Step[] {
+  const names = new Map<string | undefined, string[]>();
+  for (const { id, name } of proposals.toReversed()) names.get(id)?.push(name) ?? names.set(id, [name]);
+  const offered = transcript.tools === undefined ? undefined : readTools(transcript.tools);
+  return results.flatMap(({ id, content, isError, ...result }) => {
+    const name = names.get(id)?.pop() ?? result.name;
+    // A tool span that went well would vouch for a name that the model invented.
+    if (name === undefined || (offered?.complete && !offered.definitions.has(name) && !isError)) return [];
+    const attributes = {
+      "gen_ai.operation.name": "execute_tool",
+      "gen_ai.tool.name": name,
+      "gen_ai.tool.call.id": id,
+      "gen_ai.tool.call.result": content === undefined ? undefined : asText(content),
+    };
+    return [{ name: `execute_tool ${name}`, attributes, failed: isError }];
+  });
+}
+
+function stepsOf(transcript: Transcript): Step[] {
+  const steps: Step[] = [];
+  let input: TranscriptTurn[] = [];
+  for (const turn of transcript.turns) {
+    if (turn.role === "assistant") {
+      steps.push(modelStep(transcript, input, turn, steps.length === 0));
+      input = [];
+    } else input.push(turn);
+  }
+  const lastProposals = transcript.turns.findLast((turn) => turn.proposals)?.proposals ?? [];
+  const results = input.flatMap((turn) => turn.results ?? []);
+  return steps.concat(trailingSteps(transcript, results, lastProposals));
+}
+
+/** One transcript as one run. Its ids come from its content, so importing it again changes nothing. */
+export function* piecesOfTranscript(place: string, record: JsonObject, options: TranscriptOptions): Iterable<Piece> {
+  const transcript = readTranscript(record);
+  const hash = createHash("sha256").update(canonicalJson([options.service, record]));
+  const traceId = hash.digest("hex").slice(0, 32);
+  const start = transcript.time ?? options.at ?? UNDATED;
+  const spanId = (number: number) => (number + 1).toString(16).padStart(16, "0");
+
+  const spanOf = ({ name, attributes, failed }: Step, number: number, from: number, to: number): JsonObject => ({
+    traceId,
+    spanId: spanId(number),
+    parentSpanId: number === 0 ? undefined : spanId(0),
+    name,
+    kind: 1,
+    startTimeUnixNano: `${start + from}000000`,
+    endTimeUnixNano: `${start + to}000000`,
+    attributes: keyValues({ ...attributes, [TOOLGLASS.untimed]: true }),
+    status: failed ? { code: 2 } : undefined,
+  });
+
+  const steps = stepsOf(transcript);
+  const name = transcript.name ?? "transcript";
+  const attributes = {
+    "gen_ai.operation.name": "invoke_agent",
+    "gen_ai.agent.name": name,
+    "gen_ai.conversation.id": transcript.id,
+    "gen_ai.tool.definitions": transcript.tools,
+    "user.id": transcript.user,
+  };
+  const spans = [
+    spanOf({ name, attributes }, 0, 0, 2 * steps.length),
+    ...steps.map((step, index) => spanOf(step, index + 1, 2 * index, 2 * index + 1)),
+  ];
+  const sender = {
+    resource: { attributes: keyValues({ "service.name": options.service }) },
+    scope: { name: "toolglass.import" },
+  };
+  const [first, ...rest] = piecesOfScope(place, "traces", sender, spans);
+  if (first) yield { ...first, transcript: (transcript.time ?? options.at) === undefined ? "undated" : "dated" };
+  yield* rest;
+}

@@ -1,0 +1,74 @@
+import { readMessage, readText, type Turn } from "@toolglass/collector/dialects/shapes/messages";
+import { joinTurns } from "@toolglass/collector/dialects/shapes/replies";
+import { at, idOf, objectOf, textOf } from "@toolglass/collector/dialects/shapes/values";
+import { isObject, type Json, type JsonObject } from "@toolglass/core/json";
+
+export interface TranscriptTurn extends Turn {
+  model?: string;
+  usage?: JsonObject;
+}
+
+/** A chat log in OpenAI's or Anthropic's message format. */
+export interface Transcript {
+  id?: string;
+  name?: string;
+  model?: string;
+  user?: string;
+  time?: number;
+  system?: string;
+  tools?: Json;
+  /** The `json_schema` of the request's `response_format`. It governs the last reply only. */
+  output?: JsonObject;
+  turns: TranscriptTurn[];
+}
+
+/** OpenAI's Responses API lists calls and their results as items with no role. */
+const isItem = (value: JsonObject) => /^(function_call|function_call_output|reasoning)$/.test(String(value.type));
+
+export const isMessage = (value: Json): value is JsonObject =>
+  isObject(value) && (typeof value.role === "string" || isItem(value));
+
+/** Seconds or milliseconds since 1970, or ISO 8601. Without a zone it is UTC, so that every machine agrees. */
+function timeOf(holder: Json | undefined): number | undefined {
+  const value = ["timestamp", "created_at", "createdAt", "created"].map((key) => at(holder, key)).find(Boolean);
+  const number = Number(value);
+  if (number > 1e9 && number < 1e13) return Math.round(number < 1e11 ? number * 1000 : number);
+  if (typeof value !== "string" || !/^\d{4}-\d\d-\d\d/.test(value)) return undefined;
+  const time = Date.parse(/:\d\d(\.\d+)?$/.test(value) && !/[+-]\d\d:\d\d$/.test(value) ? `${value}Z` : value);
+  return time > 0 ? time : undefined;
+}
+
+function turnsOf(messages: Json[]): TranscriptTurn[] {
+  const turns: TranscriptTurn[] = [];
+  for (const [index, message] of messages.entries()) {
+    if (!isMessage(message)) throw new Error(`message ${index + 1} has no "role"`);
+    if (message.type === "reasoning") continue;
+    const turn = { ...readMessage(message), model: textOf(message.model), usage: objectOf(message.usage) };
+    const last = turns.at(-1);
+    if (message.type === "function_call" && last?.role === "assistant") Object.assign(last, joinTurns([last, turn]));
+    else turns.push(turn);
+  }
+  return turns;
+}
+
+export function readTranscript(record: JsonObject): Transcript {
+  const { messages } = record;
+  if (!Array.isArray(messages)) throw new Error('"messages" is not a list');
+  const turns = turnsOf(messages);
+  const replies = turns.filter(({ role }) => role === "assistant");
+  const [first] = replies;
+  if (!first) throw new Error("the transcript has no assistant message");
+  // A total over several replies cannot be shared out among them.
+  if (replies.length === 1) first.usage ??= objectOf(record.usage);
+  return {
+    id: idOf(record.session_id ?? record.conversation_id ?? record.id),
+    name: textOf(record.name ?? record.source),
+    model: textOf(record.model),
+    user: idOf(record.user_id ?? record.user),
+    time: timeOf(record) ?? timeOf(messages[0]),
+    system: record.system ? readText(record.system) : undefined,
+    tools: record.tools ?? record.functions ?? undefined,
+    output: objectOf(at(record.response_format, "json_schema")),
+    turns,
+  };
+}

@@ -1,0 +1,85 @@
+import { FINDING_KINDS, isOneOf, RUN_STATUSES } from "@toolglass/core/outcomes";
+import { type Command, InvalidArgumentError } from "commander";
+
+const UNITS: Record<string, number> = { s: 1e3, m: 6e4, h: 3.6e6, d: 8.64e7, w: 6.048e8 };
+const AGE =
+  /^(\d+(?:\.\d+)?) ?(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?)(?: ago)?$/;
+
+/** An age such as `2h`, or an ISO 8601 date or time. With no zone it is local, like the times that are printed. */
+export function parseTime(typed: string, now = Date.now()): number {
+  const text = typed.trim();
+  if (text === "now") return now;
+  const [, amount, unit = ""] = AGE.exec(text) ?? [];
+  if (amount) return Math.max(0, Math.round(now - Number(amount) * (UNITS[unit.charAt(0)] ?? 0)));
+  const time = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text.length === 10 ? `${text}T00:00` : text) : Number.NaN;
+  if (time >= 0) return time;
+  throw new InvalidArgumentError("Expected an age such as 30m, 2h or 7d, or a time such as 2027-01-31T22:00.");
+}
+
+export const timeOption = (text: string): number => parseTime(text);
+
+export function countOption(text: string): number {
+  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Expected a whole number from 1.");
+}
+
+export const listOption =
+  <T extends string>(members: readonly T[]) =>
+  (text: string): T[] =>
+    text.split(",").map((item) => {
+      const name = item.trim();
+      if (isOneOf(members, name)) return name;
+      throw new InvalidArgumentError(`Expected any of ${members.join(", ")}.`);
+    });
+
+export interface ScopeOptions {
+  since?: number;
+  until?: number;
+  service?: string;
+  environment?: string;
+  model?: string;
+  limit?: number;
+  json?: boolean;
+}
+
+const iso = (ms: number | undefined) => (ms === undefined ? undefined : new Date(ms).toISOString());
+
+/** The API's name for each option. Filters pass through. */
+export const scopeOf = <T extends ScopeOptions>({ since, until, json: _json, ...filters }: T) => ({
+  ...filters,
+  from: iso(since),
+  to: iso(until),
+});
+
+export const withJson = (command: Command) => command.option("--json", "print JSON");
+
+export const withSenderFilters = (command: Command) =>
+  command
+    .option("--service <name>", "only this service")
+    .option("--environment <name>", "only this environment")
+    .option("--model <name>", "only this model");
+
+export const withScope = (command: Command) =>
+  withSenderFilters(
+    command
+      .option("--since <time>", "an age such as 2h or 7d, or an ISO 8601 time (default: 24h)", timeOption)
+      .option("--until <time>", "the same (default: now)", timeOption),
+  );
+
+export const withLimit = (command: Command, limit?: number) =>
+  command.option("-n, --limit <count>", "at most this many", countOption, limit);
+
+export const withRunFilters = (command: Command) =>
+  command
+    .option("--status <list>", `any of ${RUN_STATUSES.join(", ")}`, listOption(RUN_STATUSES))
+    .option("--finding <list>", "kinds of finding, such as unknown_tool,loop", listOption(FINDING_KINDS))
+    .option("--problem <id>", "runs hit by this problem")
+    .option("--tool <name>", "runs that called this tool")
+    .option("--schema-id <name>", "runs that used this schema")
+    .option("--release <version>", "only this release")
+    .option("--user <id>", "only this user")
+    .option("--session <id>", "only this session")
+    .option("--text <text>", "text in errors, arguments or results");
+
+export const withExamples = (command: Command, ...examples: string[]) =>
+  command.addHelpText("after", `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`);

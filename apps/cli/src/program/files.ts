@@ -1,0 +1,26 @@
+import type { Command } from "commander";
+import { timeOption, withExamples, withJson, withLimit, withRunFilters, withScope } from "../options.ts";
+
+const FILES = 'OTLP (protobuf, JSON, JSON Lines) or chat transcripts, gzipped or not; "-" is standard input';
+
+export function addFileCommands(program: Command): void {
+  program.commandsGroup("Work with files:");
+
+  withExamples(
+    withJson(program.command("import").description("Send trace files or chat transcripts to the collector"))
+      .argument("[files...]", FILES)
+      .option("--service <name>", "the service of transcripts", "transcripts")
+      .option("--at <time>", "the time of transcripts that have none, such as now (default: 2020-01-01)", timeOption),
+    "toolglass import traces.jsonl.gz",
+    "cat chats.jsonl | toolglass import --service support --at now",
+  ).action(async (files, options) => (await import("../commands/import.ts")).importFiles(files, options));
+
+  withExamples(
+    withLimit(withRunFilters(withScope(program.command("export"))))
+      .description("Write runs as OTLP JSON Lines, which import and check read")
+      .argument("[runs...]", "trace ids (default: every run that the filters match)")
+      .option("-o, --output <file>", "write here, gzipped if the name ends in .gz"),
+    "toolglass export --status failed --since 2h -o failed.jsonl.gz",
+    "toolglass export 4bf92f3577b34da6a3ce929d0e0e4736 > run.json",
+  ).action(async (runs, options) => (await import("../commands/export.ts")).exportRuns(runs, options));
+}

@@ -1,0 +1,35 @@
+import type { Command } from "commander";
+import { withExamples, withJson, withLimit, withRunFilters, withScope, withSenderFilters } from "../options.ts";
+
+const runs = () => import("../commands/runs.ts");
+const summaries = () => import("../commands/summaries.ts");
+
+export function addReadingCommands(program: Command): void {
+  program.commandsGroup("Look at what happened:");
+  const list = (name: string, description: string, limit = 20) =>
+    withJson(withLimit(withScope(program.command(name).description(description)), limit));
+
+  withExamples(
+    withRunFilters(list("runs", "Runs, newest first")),
+    "toolglass runs --status failed,degraded --since 2h",
+    "toolglass runs --tool refund_order --text timeout",
+  ).action(async (options) => (await runs()).listRuns(options));
+
+  withExamples(
+    withJson(program.command("show").description("One run: its calls, decisions and findings"))
+      .argument("<run>", "a trace id, or a link to the run")
+      .option("--full", "print arguments, results and replies whole"),
+    "toolglass show 4bf92f3577b34da6a3ce929d0e0e4736",
+  ).action(async (run, options) => (await runs()).showRun(run, options));
+
+  withExamples(
+    list("tools", "Tools by failures, invented names included", 50),
+    "toolglass tools --since 7d --service support",
+  ).action(async (options) => (await summaries()).listTools(options));
+
+  withExamples(
+    withJson(withRunFilters(withSenderFilters(program.command("tail").description("Print runs as they end")))),
+    "toolglass tail --status failed,degraded",
+    "toolglass tail --json | jq .headline",
+  ).action(async (options) => (await import("../commands/tail.ts")).tail(options));
+}

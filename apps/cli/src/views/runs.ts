@@ -1,0 +1,33 @@
+import type { RunSummary } from "@toolglass/core/api/runs";
+import type { RunStatus } from "@toolglass/core/outcomes";
+import { duration, joined, shorten, time, usd } from "../terminal/format.ts";
+import type { Line, Tone } from "../terminal/print.ts";
+import { left, right, table } from "../terminal/table.ts";
+
+export const STATUS_TONES: Partial<Record<RunStatus, Tone>> = { failed: "red", degraded: "yellow" };
+
+export const statusOf = ({ status, inProgress }: RunSummary): string => (inProgress ? `${status}, running` : status);
+
+export const runsView = (runs: RunSummary[]): Line[] =>
+  table(
+    runs,
+    [
+      left("run", (run) => run.traceId),
+      left("started", (run) => time(run.start)),
+      left("status", statusOf),
+      left("service", (run) => run.service),
+      right("took", (run) => duration(run.durationMs)),
+      right("cost", (run) => usd(run.costUsd)),
+      left("what happened", (run) => run.headline || run.name),
+    ],
+    (run) => STATUS_TONES[run.status],
+  );
+
+/** For a stream, where columns cannot be measured ahead. */
+export const runLine = (run: RunSummary): Line => ({
+  text: shorten(
+    joined("  ", time(run.start), run.traceId, run.status.padEnd(9), run.service, run.headline || run.name),
+    240,
+  ),
+  tone: STATUS_TONES[run.status],
+});
