@@ -1,12 +1,12 @@
-import type { ModelFact, OtherFact, ToolFact, Usage } from "@toolglass/core/facts";
+import type { ModelFact, OtherFact, ToolFact } from "@toolglass/core/facts";
 
 // Every fact starts with all its fields, so that code downstream sees one object shape.
 
-export const newModel = (provider: string | undefined, model: string | undefined): ModelFact => ({
+export const newModel = (embedding: boolean | undefined): ModelFact => ({
   kind: "model",
-  provider,
-  model,
-  embedding: undefined,
+  provider: undefined,
+  model: undefined,
+  embedding,
   usage: undefined,
   finish: undefined,
   tools: undefined,
@@ -35,21 +35,10 @@ export const newTool = (name: string, callId: string | undefined): ToolFact => (
   verdict: undefined,
 });
 
-export const OTHER: OtherFact = Object.freeze({ kind: "other", lends: undefined });
+export const OTHER: OtherFact = Object.freeze({ kind: "other", lends: undefined, lendsBeside: undefined });
 
-const count = (value: unknown) => (typeof value === "number" && value >= 0 ? Math.round(value) : undefined);
-
-export function newUsage(
-  input: unknown,
-  output: unknown,
-  cacheRead?: unknown,
-  cacheWrite?: unknown,
-): Usage | undefined {
-  const usage = {
-    input: count(input),
-    cacheRead: count(cacheRead),
-    cacheWrite: count(cacheWrite),
-    output: count(output),
-  };
-  return (usage.input ?? usage.output ?? usage.cacheRead ?? usage.cacheWrite) === undefined ? undefined : usage;
-}
+export const lender = (lends: OtherFact["lends"], lendsBeside?: boolean): OtherFact => ({
+  kind: "other",
+  lends,
+  lendsBeside,
+});

@@ -1,17 +1,20 @@
 import type { SpanError } from "@toolglass/core/facts";
 import type { Span } from "../otlp/span.ts";
 
+const VAGUE = new Set<string | undefined>(["Error", "Exception", "_OTHER"]);
+/** LangChain's tracers give the class only in the message, as a `repr` or a stack's first line. */
+const CLASS_IN_TEXT = /^\$?([A-Z]\w{0,60}(?:Error|Exception|Interrupt))[(:]/m;
+
 /** An exception event alone is no failure: it may have been handled. */
-export function errorOf(span: Span, hasErrorType: boolean): SpanError | undefined {
+export function errorOf(span: Span): SpanError | undefined {
   const { attributes } = span;
-  const declared = hasErrorType ? attributes.text("error.type") : undefined;
+  const declared = attributes.text("error.type");
   if (!span.failed && declared === undefined) return undefined;
   const exception = span.events.findLast((event) => event.name.endsWith("exception"))?.attributes ?? attributes;
   const thrown = exception.text("exception.type");
-  const isVague = declared === undefined || declared === "_OTHER" || declared === "Error";
   const details = exception.text("exception.message") ?? attributes.text("error.message") ?? "";
-  return {
-    type: (isVague ? (thrown ?? declared) : declared) ?? attributes.text("http.response.status_code") ?? "",
-    message: details.includes(span.statusMessage) ? details : span.statusMessage,
-  };
+  const message = details.includes(span.statusMessage) ? details : span.statusMessage;
+  const named = CLASS_IN_TEXT.exec(message.slice(0, 2000))?.[1];
+  const types = [declared, thrown, named, attributes.text("http.response.status_code")].filter((type) => type);
+  return { type: types.find((type) => !VAGUE.has(type)) ?? types[0] ?? "", message };
 }

@@ -1,14 +1,60 @@
 import { TOOLGLASS } from "@toolglass/core/attributes";
-import type { SpanFact } from "@toolglass/core/facts";
-import type { Span } from "../otlp/span.ts";
+import type { Fact, Labels, Origin, SpanFact } from "@toolglass/core/facts";
+import type { StackName } from "@toolglass/core/stacks";
+import type { Sender, Span } from "../otlp/span.ts";
+import { OTHER } from "./blank.ts";
 import { errorOf } from "./errors.ts";
-import { readGenAi } from "./genai/genai.ts";
-import { labelsOf, originOf } from "./labels.ts";
+import { labelsInMetadata, labelsOf, originOf } from "./labels.ts";
+import { langfuseError } from "./langfuse/langfuse.ts";
+import { MARK, marksOf } from "./marks.ts";
+import { mendTraceloopAnthropic } from "./openllmetry/openllmetry.ts";
 import { withOwnAttributes } from "./own.ts";
+import { type Dialect, dialectOf, stackOfScope } from "./registry.ts";
+import { asPartial } from "./shapes/tools.ts";
+
+interface SenderFacts {
+  origin: Origin;
+  labels: Labels | undefined;
+  stack: StackName | undefined;
+}
+
+const senders = new WeakMap<Sender, SenderFacts>();
+
+function senderFacts(sender: Sender): SenderFacts {
+  let facts = senders.get(sender);
+  if (!facts) {
+    const { resource, scopeName } = sender;
+    facts = { origin: originOf(resource), labels: labelsOf(resource, undefined), stack: stackOfScope(scopeName) };
+    senders.set(sender, facts);
+  }
+  return facts;
+}
+
+function read(span: Span, marks: number, dialect: Dialect | undefined, stack: StackName | undefined): Fact {
+  try {
+    const fact = dialect ? dialect.read(span, marks) : OTHER;
+    if (fact.kind === "model" && stack === "openllmetry-anthropic") mendTraceloopAnthropic(fact, span);
+    if (span.droppedAttributes > 0) {
+      const holder = fact.kind === "model" ? fact : fact.kind === "other" ? fact.lends : undefined;
+      if (holder?.tools) holder.tools = asPartial(holder.tools);
+    }
+    return marks & MARK.own ? withOwnAttributes(fact, span.attributes) : fact;
+  } catch (error) {
+    // JSON text may nest deeper than the stack allows. Such a span is kept and shown, and says nothing.
+    if (error instanceof RangeError) return OTHER;
+    throw error;
+  }
+}
 
 /** What one span says, free of any vendor's names. */
 export function factsOf(span: Span): SpanFact {
-  const { attributes, sender } = span;
+  const { attributes } = span;
+  const sender = senderFacts(span.sender);
+  const marks = marksOf(attributes);
+  const dialect = dialectOf(marks);
+  const untimed = (marks & MARK.own) !== 0 && attributes.flag(TOOLGLASS.untimed) === true;
+  const labels = marks & MARK.openInference ? labelsInMetadata(attributes, sender.labels) : sender.labels;
+  const mayHaveFailed = span.failed || marks & MARK.errorType;
   return {
     traceId: span.traceId,
     id: span.id,
@@ -16,12 +62,12 @@ export function factsOf(span: Span): SpanFact {
     name: span.name,
     start: span.start,
     end: span.end,
-    untimed: attributes.flag(TOOLGLASS.untimed) === true,
-    origin: originOf(sender.resource),
-    labels: labelsOf(attributes, labelsOf(sender.resource, undefined)),
-    error: errorOf(span, true),
-    stack: attributes.has("gen_ai.operation.name") ? "genai" : "",
-    fact: withOwnAttributes(readGenAi(span), attributes),
+    untimed,
+    origin: sender.origin,
+    labels: marks & MARK.label ? labelsOf(attributes, labels) : labels,
+    error: (marks & MARK.langfuse ? langfuseError(span) : undefined) ?? (mayHaveFailed ? errorOf(span) : undefined),
+    stack: untimed ? "transcript" : dialect || marks & MARK.own ? (sender.stack ?? dialect?.stack ?? "genai") : "",
+    fact: read(span, marks, dialect, sender.stack),
   };
 }
 
@@ -30,7 +76,6 @@ const SHARED_KEYS = new Set([
   TOOLGLASS.schemaJson,
   "ai.prompt.tools",
   "ai.schema",
-  "tool.parameters",
   "tool.json_schema",
   "gen_ai.request.structured_output_schema",
 ]);

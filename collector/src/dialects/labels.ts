@@ -1,6 +1,7 @@
 import { TOOLGLASS } from "@toolglass/core/attributes";
 import { LABELS, type Labels, type Origin } from "@toolglass/core/facts";
-import type { Attributes } from "../otlp/attributes.ts";
+import { Attributes } from "../otlp/attributes.ts";
+import { objectOf } from "./shapes/values.ts";
 
 /** Where frameworks put an app's own metadata. */
 const METADATA = [
@@ -56,6 +57,14 @@ export function labelsOf(attributes: Attributes, inherited: Labels | undefined):
     ranks[place.label] = place.rank;
   }
   return labels ?? inherited;
+}
+
+/** OpenInference keeps an app's metadata, such as LangGraph's thread, in one JSON attribute. */
+export function labelsInMetadata(attributes: Attributes, inherited: Labels | undefined): Labels | undefined {
+  const metadata = objectOf(attributes.json("metadata"));
+  if (!metadata) return inherited;
+  const entries = Object.entries(metadata).map(([key, value]) => [`metadata.${key}`, value ?? null]);
+  return labelsOf(Attributes.of(Object.fromEntries(entries)), inherited);
 }
 
 export const originOf = (resource: Attributes): Origin => ({

@@ -152,6 +152,8 @@ export interface OtherFact {
   kind: "other";
   /** What this wrapper knows of the model calls below it. A call's own values go first, then its nearest ancestor's. */
   lends?: Pick<ModelFact, "tools" | "output" | "reply" | "input">;
+  /** It lends to the model calls below its parent: it is a step beside them, such as one that prepares the prompt. */
+  lendsBeside?: boolean;
 }
 
 export type Fact = ModelFact | ToolFact | DecisionFact | OtherFact;

@@ -1,5 +1,5 @@
 import type { ModelFact } from "@toolglass/core/facts";
-import type { Turn } from "./messages.ts";
+import type { Turn } from "./parts.ts";
 
 /** One reply that came in pieces: the items of the Responses API, or a stream's records. */
 export function joinTurns(turns: readonly Turn[]): Turn | undefined {

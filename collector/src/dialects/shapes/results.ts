@@ -1,19 +1,30 @@
 import type { ToolResult } from "@toolglass/core/facts";
-import { isObject, type Json, type JsonObject } from "@toolglass/core/json";
+import { isObject, type Json, type JsonObject, parseJson } from "@toolglass/core/json";
 import { decoded, idOf, objectOf, textOf } from "./values.ts";
 
-const isTextBlock = (block: Json): block is JsonObject & { text: string } =>
-  isObject(block) && typeof block.text === "string" && /^(input_|output_)?text$/.test(textOf(block.type) ?? "");
+const TEXT_TYPES = new Set<Json | undefined>(["text", "input_text", "output_text"]);
 
+const isTextBlock = (block: Json): block is JsonObject & { text: string } =>
+  isObject(block) && typeof block.text === "string" && (TEXT_TYPES.has(block.type) || Object.keys(block).length === 1);
+
+const joinedText = (blocks: Json[]) =>
+  blocks.length > 0 && blocks.every(isTextBlock) ? blocks.map((block) => block.text).join("\n") : undefined;
+
+const MCP_KEYS = new Set(["content", "isError", "is_error", "structuredContent", "_meta", "meta"]);
 const TYPED_OUTPUTS = new Set(["text", "json", "content", "error-text", "error-json"]);
-const ENVELOPE_SIGNS = /"(?:type|isError|is_error|lc)"\s*:/;
+/** How an envelope starts as JSON text. Other text is left unparsed, since most results are never looked into. */
+const ENVELOPE_START = /^\[?\s*\{\s*"(?:type|text|content|isError|is_error|lc|_?meta|structuredContent)"/;
 
 /** Takes the envelopes of MCP, the AI SDK, LangChain and content blocks off a result. The tool's own value stays. */
 function unwrap(result: ToolResult): ToolResult {
+  // Frameworks that serialise every result put a text in quotes.
+  if (typeof result.content === "string" && result.content[0] === '"') {
+    result.content = parseJson(result.content) ?? result.content;
+  }
   const { content } = result;
-  const value = typeof content === "string" && ENVELOPE_SIGNS.test(content) ? decoded(content) : content;
+  const value = typeof content === "string" && ENVELOPE_START.test(content) ? decoded(content) : content;
   if (Array.isArray(value)) {
-    if (value.length > 0 && value.every(isTextBlock)) result.content = value.map((block) => block.text).join("\n");
+    result.content = joinedText(value) ?? content;
     return result;
   }
   if (!isObject(value)) return result;
@@ -28,11 +39,11 @@ function unwrap(result: ToolResult): ToolResult {
     if (type.startsWith("error")) result.isError = true;
     result.content = value.value;
     if (type === "content") unwrap(result);
-  } else if (isTextBlock(value)) {
+  } else if (type === "text" && isTextBlock(value) && Object.keys(value).length === 2) {
     result.content = value.text;
-  } else if (Array.isArray(value.content) && value.content.every(isTextBlock) && value.role === undefined) {
+  } else if (Array.isArray(value.content) && Object.keys(value).every((key) => MCP_KEYS.has(key))) {
     if (value.isError === true || value.is_error === true) result.isError = true;
-    if (value.content.length > 0) result.content = value.content.map((block) => block.text).join("\n");
+    result.content = joinedText(value.content) ?? result.content;
   }
   return result;
 }
@@ -41,16 +52,13 @@ function unwrap(result: ToolResult): ToolResult {
 export const resultOf = (content: Json | undefined): ToolResult | undefined =>
   content === undefined ? undefined : unwrap({ id: undefined, name: undefined, content, isError: undefined });
 
-const CONTENT_KEYS = ["response", "result", "output", "content"];
-
 /** A result part or a tool message, in any provider's or framework's spelling. */
 export function readResult(part: JsonObject, outer?: ToolResult): ToolResult {
-  const key = CONTENT_KEYS.find((name) => part[name] !== undefined);
   const failed = part.is_error === true || part.isError === true || part.status === "error" || outer?.isError;
   const result: ToolResult = {
     id: idOf(part.tool_call_id ?? part.call_id ?? part.tool_use_id ?? part.toolCallId ?? part.toolUseId ?? part.id),
     name: textOf(part.toolName ?? part.tool_name ?? part.name),
-    content: key === undefined ? undefined : part[key],
+    content: part.response ?? part.result ?? part.output ?? part.content,
     isError: failed || undefined,
   };
   // A message inside a message is data: unwrapping stops, so that no nesting can overflow the stack.

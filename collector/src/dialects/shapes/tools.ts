@@ -1,7 +1,8 @@
 import type { ToolDefinition, ToolSet } from "@toolglass/core/facts";
 import { isObject, type Json, type JsonObject } from "@toolglass/core/json";
 import { isObscured } from "@toolglass/core/marks";
-import { at, listOf, objectOf, textOf } from "./values.ts";
+import { interned } from "../memo.ts";
+import { listOf, objectOf, textOf } from "./values.ts";
 
 /** Tools that bring further tools with them, which the request does not list. */
 const OPEN_ENDED = /tool_search|toolsearch|^mcp|hosted_?mcp/i;
@@ -44,6 +45,7 @@ export function definitionOf(tool: JsonObject): ToolDefinition | undefined {
   if (name === undefined) return undefined;
   const schema =
     inner.parameters ??
+    inner.arguments ??
     inner.input_schema ??
     inner.inputSchema ??
     inner.parametersJsonSchema ??
@@ -61,8 +63,9 @@ export function readTools(json: Json): ToolSet {
   const definitions = new Map<string, ToolDefinition>();
   let complete = Array.isArray(json);
   const items = listOf(json).flatMap((item) => {
-    const group = at(item, "functionDeclarations") ?? at(item, "function_declarations") ?? at(item, "tools");
-    return group === undefined ? [item] : listOf(group);
+    const tool = objectOf(item);
+    const group = tool?.functionDeclarations ?? tool?.function_declarations ?? tool?.tools;
+    return Array.isArray(group) ? group : [tool ?? item];
   });
   for (const item of items) {
     const tool = objectOf(item) ?? (typeof item === "string" && /^[\w.:/-]+$/.test(item) ? { name: item } : undefined);
@@ -77,6 +80,10 @@ export function readTools(json: Json): ToolSet {
   }
   return { definitions, complete };
 }
+
+/** For tools and schemas that stand inside a larger value, or are spread over many attributes. */
+export const internedTools = interned(readTools);
+export const internedSchema = interned(schemaOf);
 
 /** A list that was sent but cannot be read, as when its JSON was cut. */
 export const UNREADABLE_TOOLS: ToolSet = { definitions: new Map(), complete: false };

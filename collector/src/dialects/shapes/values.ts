@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject, parseJson } from "@toolglass/core/json";
+import { CUT_MARK } from "@toolglass/core/marks";
 
 // Readers that give `undefined`, or nothing to loop over, for a value of another shape.
 
@@ -19,7 +20,7 @@ export function objectOf(value: Json | undefined): JsonObject | undefined {
 }
 
 /** A list, also when sent as JSON text. */
-export function listOf(value: Json | undefined): readonly Json[] {
+export function listOf(value: Json | undefined): Json[] {
   const json = decoded(value);
   return Array.isArray(json) ? json : [];
 }
@@ -29,4 +30,15 @@ export function at(value: Json | undefined, ...path: (string | number)[]): Json 
   let found = value;
   for (const step of path) found = typeof step === "number" ? listOf(found)[step] : objectOf(found)?.[step];
   return found ?? undefined;
+}
+
+export const isBrokenJson = (text: string): boolean => /^[[{]/.test(text) && parseJson(text) === undefined;
+
+const isRound = (length: number) =>
+  length % 500 === 0 || (length & (length - 1)) === 0 || (length & (length + 1)) === 0;
+
+/** A sender's limit on attribute length leaves no mark. Broken JSON of a round length was cut by one, not by the model. */
+export function markIfCut(value: Json | undefined): Json | undefined {
+  if (typeof value !== "string" || value.length < 128 || !isRound(value.length)) return value;
+  return isBrokenJson(value) ? value + CUT_MARK : value;
 }

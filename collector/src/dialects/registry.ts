@@ -1,0 +1,65 @@
+import type { Fact } from "@toolglass/core/facts";
+import type { StackName } from "@toolglass/core/stacks";
+import type { Span } from "../otlp/span.ts";
+import { readAdk } from "./adk/adk.ts";
+import { readAiSdk } from "./ai-sdk/ai-sdk.ts";
+import { readAnthropic } from "./anthropic/anthropic.ts";
+import { readGenAi } from "./genai/genai.ts";
+import { readLangfuse } from "./langfuse/langfuse.ts";
+import { readLangSmith } from "./langsmith/langsmith.ts";
+import { MARK } from "./marks.ts";
+import { readMastra } from "./mastra/mastra.ts";
+import { readMcp } from "./mcp/mcp.ts";
+import { readOpenInference } from "./openinference/openinference.ts";
+import { readTraceloopEntity } from "./openllmetry/openllmetry.ts";
+import { readLogfire } from "./pydantic/logfire.ts";
+import { readPydanticAi } from "./pydantic/pydantic-ai.ts";
+
+export interface Dialect {
+  mark: number;
+  stack: StackName;
+  read(span: Span, marks: number): Fact;
+}
+
+/** The first whose mark a span has reads it. GenAI comes last, since most of the others borrow its keys. */
+const DIALECTS: readonly Dialect[] = [
+  { mark: MARK.aiSdk, stack: "ai-sdk", read: readAiSdk },
+  { mark: MARK.langSmith, stack: "langsmith", read: readLangSmith },
+  { mark: MARK.mastra, stack: "mastra", read: readMastra },
+  { mark: MARK.adk, stack: "google-adk", read: readAdk },
+  { mark: MARK.pydantic, stack: "pydantic-ai", read: readPydanticAi },
+  { mark: MARK.openInference, stack: "openinference", read: readOpenInference },
+  { mark: MARK.mcp, stack: "mcp", read: readMcp },
+  { mark: MARK.traceloop, stack: "openllmetry", read: readTraceloopEntity },
+  { mark: MARK.anthropic, stack: "anthropic", read: readAnthropic },
+  { mark: MARK.logfire, stack: "logfire", read: readLogfire },
+  { mark: MARK.langfuse, stack: "langfuse", read: readLangfuse },
+  { mark: MARK.genAi, stack: "genai", read: readGenAi },
+];
+
+export function dialectOf(marks: number): Dialect | undefined {
+  for (const dialect of DIALECTS) if (marks & dialect.mark) return dialect;
+  return undefined;
+}
+
+/** An instrumentation scope names the stack more closely than a span's keys do. The first match counts. */
+const SCOPES: readonly [RegExp, StackName][] = [
+  [/^@toolglass\/(sdk|guard)/, "toolglass"],
+  [/^gen_ai$/, "ai-sdk-7"],
+  [/^com\.anthropic\./, "anthropic"],
+  [/openinference.*langchain/, "openinference-langchain"],
+  [/openinference.*openai.agents/, "openinference-openai-agents"],
+  [/openinference/, "openinference"],
+  [/^@traceloop\/instrumentation-anthropic/, "openllmetry-anthropic"],
+  [/^@opentelemetry\/instrumentation-openai/, "opentelemetry-openai"],
+  [/^opentelemetry\.(instrumentation\.(openai_v2|google_genai|botocore)|util\.genai)/, "opentelemetry-python"],
+  [/traceloop|^opentelemetry\.instrumentation\.(openai|anthropic|langchain|crewai|llamaindex|mcp)\b/, "openllmetry"],
+  [/^pydantic.ai/, "pydantic-ai"],
+  [/^logfire\./, "logfire"],
+  [/^gcp\.vertex\.agent/, "google-adk"],
+  [/^crewai/i, "crewai"],
+  [/^litellm/i, "litellm"],
+];
+
+export const stackOfScope = (scopeName: string): StackName | undefined =>
+  SCOPES.find(([pattern]) => pattern.test(scopeName.slice(0, 200)))?.[1];
