@@ -2,6 +2,7 @@ import { Command } from "commander";
 import root from "../../../package.json" with { type: "json" };
 import { addFileCommands } from "./program/files.ts";
 import { addReadingCommands } from "./program/reading.ts";
+import { schemaCommand } from "./schema/index.ts";
 
 const SETTINGS = `
 Commands talk to TOOLGLASS_URL (default http://localhost:4318), with the keys in
@@ -24,5 +25,6 @@ export function createProgram(): Command {
 
   addReadingCommands(program);
   addFileCommands(program);
+  program.addCommand(schemaCommand(program));
   return program;
 }

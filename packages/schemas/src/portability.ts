@@ -1,3 +1,4 @@
+import type { Obstacle } from "@toolglass/core/api/schemas";
 import type { JsonObject } from "@toolglass/core/json";
 import { entriesOf, listOf, typesOf } from "./keywords.ts";
 import { below } from "./pointer.ts";
@@ -5,18 +6,11 @@ import data from "./providers.json" with { type: "json" };
 import { refOf } from "./refs.ts";
 import { subschemas, type Visit } from "./walk.ts";
 
+export type { Obstacle };
 export type Provider = keyof typeof data.providers;
 export const PROVIDERS = Object.keys(data.providers) as [Provider, ...Provider[]];
 export const PORTABILITY_AS_OF = data.asOf;
 export const providerLabel = (provider: Provider): string => data.providers[provider].label;
-
-export interface Obstacle {
-  path: string;
-  keyword: string;
-  /** `refused`: the request fails in strict mode. `ignored`: it is accepted, and the keyword is not enforced. */
-  effect: "refused" | "ignored";
-  message: string;
-}
 
 interface Subset {
   refused: string[];

@@ -1,0 +1,59 @@
+import type { OutputOf } from "@toolglass/core/api/route";
+import { schemaCheckRoute } from "@toolglass/core/api/schemas";
+import type { SchemaKind } from "@toolglass/core/outcomes";
+import { connect, linkTo } from "../connection.ts";
+import { exitWithFindings } from "../exit.ts";
+import { type ScopeOptions, scopeOf } from "../options.ts";
+import { counted, joined, number } from "../terminal/format.ts";
+import { type Line, report } from "../terminal/print.ts";
+import { left, right, table } from "../terminal/table.ts";
+import { readSchemas } from "./read.ts";
+
+type Result = OutputOf<typeof schemaCheckRoute>;
+
+interface Options extends ScopeOptions {
+  id?: string;
+  kind?: SchemaKind;
+  schemaVersion?: string;
+}
+
+export async function checkFile(file: string, { id, schemaVersion: version, ...options }: Options): Promise<void> {
+  const entries = await readSchemas(file);
+  const entry = entries.length === 1 ? entries[0] : entries.find(({ name }) => name === id);
+  if (!entry) throw new Error(`${file} holds ${entries.map(({ name }) => name).join(", ")}. Pick one with --id`);
+  const schemaId = id ?? entry.name;
+  if (!schemaId) throw new Error(`${file} does not name its schema. Give the name with --id`);
+
+  const result = await connect().call(schemaCheckRoute, {
+    ...scopeOf(options),
+    schemaId,
+    version,
+    candidate: entry.schema,
+  });
+  // Nothing checked must not pass for nothing wrong.
+  if (result.checked === 0) throw new Error(`None of the replies to ${schemaId} in this range is stored as JSON`);
+  report(options, result, view);
+  exitWithFindings(result.newlyFail.count > 0);
+}
+
+function view({ runs, checked, skipped, stillPass, stillFail, newlyPass, newlyFail, fields }: Result): Line[] {
+  const flips = (label: string, { count, traceIds: [id] }: Result["newlyPass"]) =>
+    joined("  ", `${label}  ${number(count)}`, id && `such as ${linkTo("/run", { id })}`);
+  const reasons = table(fields, [
+    left("field", (field) => field.path || "(root)"),
+    right("newly fail", (field) => number(field.count)),
+    left("why", (field) => joined(", got ", field.message, field.value)),
+  ]);
+  return [
+    joined(
+      "; ",
+      `Checked ${counted(checked, "value")} of the latest ${counted(runs, "run")}`,
+      skipped && `${number(skipped)} more could not be read as JSON`,
+    ),
+    { text: flips("newly fail", newlyFail), tone: newlyFail.count ? "red" : undefined },
+    { text: flips("newly pass", newlyPass), tone: newlyPass.count ? "green" : undefined },
+    `still fail  ${number(stillFail)}`,
+    `still pass  ${number(stillPass)}`,
+    ...(fields.length ? ["", ...reasons] : []),
+  ];
+}
