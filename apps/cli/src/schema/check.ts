@@ -7,7 +7,7 @@ import { type ScopeOptions, scopeOf } from "../options.ts";
 import { counted, joined, number } from "../terminal/format.ts";
 import { type Line, report } from "../terminal/print.ts";
 import { left, right, table } from "../terminal/table.ts";
-import { readSchemas } from "./read.ts";
+import { readSchema } from "./read.ts";
 
 type Result = OutputOf<typeof schemaCheckRoute>;
 
@@ -18,9 +18,7 @@ interface Options extends ScopeOptions {
 }
 
 export async function checkFile(file: string, { id, schemaVersion: version, ...options }: Options): Promise<void> {
-  const entries = await readSchemas(file);
-  const entry = entries.length === 1 ? entries[0] : entries.find(({ name }) => name === id);
-  if (!entry) throw new Error(`${file} holds ${entries.map(({ name }) => name).join(", ")}. Pick one with --id`);
+  const entry = await readSchema(file, id);
   const schemaId = id ?? entry.name;
   if (!schemaId) throw new Error(`${file} does not name its schema. Give the name with --id`);
 

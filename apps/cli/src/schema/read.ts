@@ -55,3 +55,11 @@ export async function readSchemas(file: string): Promise<[Entry, ...Entry[]]> {
     throw new Error(`${file === STDIN ? "standard input" : file}: ${(error as Error).message}`);
   }
 }
+
+/** The only schema in a file, or the one named `id`. */
+export async function readSchema(file: string, id: string | undefined): Promise<Entry> {
+  const entries = await readSchemas(file);
+  const entry = entries.length === 1 ? entries[0] : entries.find(({ name }) => name === id);
+  if (!entry) throw new Error(`${file} holds ${entries.map(({ name }) => name).join(", ")}. Pick one with --id`);
+  return entry;
+}
