@@ -1,0 +1,170 @@
+import type { SchemaVersion } from "@toolglass/core/api/schemas";
+import { ArrowRight } from "lucide-react";
+import type { ReactNode } from "react";
+import { useRows } from "../../lib/data.ts";
+import { formatPercent, formatUsd, ratio } from "../../lib/format.ts";
+import { valueLabel } from "../../lib/labels.ts";
+import { Link } from "../../ui/link.tsx";
+import { Ago, Amount, NotVisible, Rate } from "../../ui/numbers.tsx";
+import { Loaded } from "../../ui/panel.tsx";
+import { byRise, ChangeBadge, useComparison } from "./changes.tsx";
+import { attemptsOf, invalidOutcomes, violationsOf } from "./links.ts";
+import { SentValues } from "./sent-values.tsx";
+import { fieldName, repliesOf, shiftText, versionName } from "./wording.ts";
+
+const SHOWN = 3;
+
+function Answer({ question, children }: { question: string; children: ReactNode }) {
+  return (
+    <section aria-label={question} className="flex min-w-0 flex-col gap-1.5 border-r border-b px-4 py-3">
+      <h3 className="text-muted text-xs">{question}</h3>
+      {children}
+    </section>
+  );
+}
+
+function Line({ label, children }: { label: ReactNode; children: ReactNode }) {
+  return (
+    <p className="flex items-baseline justify-between gap-3">
+      <span className="min-w-0 truncate">{label}</span>
+      <span className="shrink-0">{children}</span>
+    </p>
+  );
+}
+
+function Fields({ version }: { version: SchemaVersion }) {
+  const { fields, filter } = version;
+  if (fields.length === 0) return <Reasons version={version} />;
+  return fields.slice(0, SHOWN).map(({ path, keyword, count }, index) => (
+    <div key={`${keyword} ${path}`}>
+      <Line
+        label={
+          <>
+            <code className="font-semibold">{fieldName(path)}</code>{" "}
+            <span className="text-muted text-xs">{keyword}</span>
+          </>
+        }
+      >
+        <Amount value={count} to={violationsOf({ ...filter, field: path, keyword })} />
+      </Line>
+      {index === 0 && (
+        <div className="mt-1 flex flex-wrap items-center gap-1 empty:hidden">
+          <SentValues version={version} field={path} keyword={keyword} shown={SHOWN} />
+        </div>
+      )}
+    </div>
+  ));
+}
+
+/** When no field broke the schema, the app's own checks say what was wrong. */
+function Reasons({ version }: { version: SchemaVersion }) {
+  const filter = { ...version.filter, outcome: invalidOutcomes(version) };
+  const query = useRows({ source: "attempts", by: ["reason"], measures: ["attempts"], limit: SHOWN, ...filter });
+  return (
+    <>
+      <p className="text-muted">No violation names a field.</p>
+      {query.data?.map(({ reason, attempts }) => (
+        <Line key={reason} label={<span title={reason}>{reason || "No reason given"}</span>}>
+          <Amount value={attempts} to={attemptsOf({ ...filter, reason })} />
+        </Line>
+      ))}
+    </>
+  );
+}
+
+function Changes({ version, before }: { version: SchemaVersion; before: string }) {
+  return (
+    <Loaded query={useComparison(version, before)} height={64}>
+      {(comparison) => {
+        if (!comparison.changes) return <NotVisible why="The telemetry does not carry both schemas" />;
+        if (comparison.changes.length === 0) return <p className="text-muted">Nothing in the schema itself.</p>;
+        const rest = comparison.changes.length - SHOWN;
+        return (
+          <>
+            {byRise(comparison)
+              .slice(0, SHOWN)
+              .map((change) => (
+                <p key={change.key} className="wrap-anywhere line-clamp-3">
+                  <code className="font-semibold">{change.path}</code> {change.summary}{" "}
+                  {change.breaking && <ChangeBadge breaking />}
+                </p>
+              ))}
+            {rest > 0 && <p className="text-muted text-xs">and {rest} more</p>}
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function headline(version: SchemaVersion): string {
+  const { previous, judged, firstTryPasses } = version;
+  if (previous?.verdict === "worse") return `got worse than ${versionName(previous.version)}`;
+  return `fails ${formatPercent(ratio(judged - firstTryPasses, judged))} of first ${repliesOf(version)}`;
+}
+
+/** The first screen: which version, which field, on which model, what changed and what it costs. */
+export function Diagnosis({ version, href }: { version: SchemaVersion; href?: string }) {
+  const { schemaId, previous, filter, models, retries, finalFailures, wastedCostUsd, ranAnyway, decisions } = version;
+  const perThousand = wastedCostUsd && decisions ? `${formatUsd((1000 * wastedCostUsd) / decisions)} per 1,000` : "";
+  return (
+    <section aria-label="Diagnosis" className="overflow-hidden rounded-lg border">
+      <header className="flex flex-wrap items-start gap-x-4 gap-y-2 border-b px-4 py-3 shadow-[inset_3px_0_var(--color-fill-bad)]">
+        <div className="min-w-0 flex-1 basis-72">
+          <h2 className="wrap-anywhere font-semibold text-xl tracking-tight">
+            {schemaId} {versionName(version.version)} {headline(version)}
+          </h2>
+          <p className="mt-0.5 text-soft">
+            {previous && `${shiftText(previous)} `}First seen in this range <Ago time={version.firstSeen} />, in{" "}
+            {version.services.join(", ")}.
+          </p>
+        </div>
+        {href && (
+          <Link href={href} className="button-primary">
+            Open this version <ArrowRight />
+          </Link>
+        )}
+      </header>
+      <div className="-mr-px -mb-px grid sm:grid-cols-2 xl:grid-cols-[5fr_5fr_5fr_4fr]">
+        <Answer question="Which field">
+          <Fields version={version} />
+        </Answer>
+        <Answer question="On which model (invalid first attempts)">
+          {models.slice(0, SHOWN + 1).map(({ model, failures, total }) => (
+            <Line key={model} label={<span title={model}>{valueLabel("model", model)}</span>}>
+              <Rate
+                part={failures}
+                of={total}
+                to={attemptsOf({ ...filter, model, number: "1", outcome: invalidOutcomes(version) })}
+              />
+            </Line>
+          ))}
+        </Answer>
+        <Answer question={previous ? `What changed since ${versionName(previous.version)}` : "What changed"}>
+          {previous ? (
+            <Changes version={version} before={previous.version} />
+          ) : (
+            <p className="text-muted">No earlier version in this range.</p>
+          )}
+        </Answer>
+        <Answer question="What it costs">
+          <Line label="Wasted">
+            <span className="mr-1.5 text-muted text-xs">{perThousand}</span>
+            <Amount value={wastedCostUsd} unit="usd" to={attemptsOf(filter, "wastedCostUsd")} />
+          </Line>
+          <Line label="Retries">
+            <Amount value={retries} to={attemptsOf(filter, "retries")} />
+          </Line>
+          <Line label="Ended invalid">
+            <Amount value={finalFailures} to={attemptsOf(filter, "finalFailures")} />
+          </Line>
+          {ranAnyway > 0 && (
+            <Line label="Ran anyway">
+              <Amount value={ranAnyway} to={attemptsOf(filter, "ranAnyway")} />
+            </Line>
+          )}
+        </Answer>
+      </div>
+    </section>
+  );
+}
