@@ -7,7 +7,7 @@ const fieldsOf = (item: JsonObject): JsonObject => objectOf(item.function ?? ite
 
 export function readTools(tools: unknown): ToolDefinition[] {
   return objectsOf(tools)
-    .flatMap((tool) => (tool.type === "namespace" ? objectsOf(tool.tools) : tool))
+    .flatMap((tool) => (tool.type === "namespace" ? objectsOf(tool.tools) : [tool]))
     .map((tool) => {
       const { name, description, parameters } = fieldsOf(tool);
       const type = stringOf(tool.type) ?? "function";

@@ -1,0 +1,141 @@
+import { isSpanContextValid, SpanKind } from "@opentelemetry/api";
+import type { Json, JsonObject } from "@toolglass/core/json";
+import { harmless } from "../harmless.ts";
+import type { SpanIds } from "../spans/ids.ts";
+import { scopes } from "../spans/scope.ts";
+import { startTool, type ToolSpan } from "../tools/tool-span.ts";
+import type { ToolOptions } from "../types.ts";
+import { contentOf, objectOf, objectsOf, schemaOf, stringOf } from "../wire/values.ts";
+
+/** What we need of a `Transport` of the Model Context Protocol's SDK. */
+export interface McpTransport {
+  start(): Promise<void>;
+  send(message: never, options?: never): Promise<void>;
+  onmessage?: ((message: never, extra?: never) => void) | undefined;
+  onclose?: (() => void) | undefined;
+}
+
+/** The SDK's own words for a call that never reached a tool. They are not sent under `content: "none"`. */
+const UNKNOWN_TOOL = /-32602: (?:Tool .{1,200} not found|Unknown tool)/;
+const INVALID_ARGUMENTS = /-32602: (?:Input validation error|Invalid arguments)/;
+
+function optionsOf({ description, inputSchema, annotations }: JsonObject): ToolOptions {
+  const { readOnlyHint, idempotentHint, destructiveHint } = objectOf(annotations);
+  const isSafe = readOnlyHint === true || idempotentHint === true;
+  const sideEffect = isSafe ? false : destructiveHint === true || readOnlyHint === false || undefined;
+  return { description: stringOf(description), schema: schemaOf(inputSchema), sideEffect };
+}
+
+function callerOf(params: JsonObject): SpanIds | undefined {
+  const [, traceId = "", spanId = ""] = stringOf(objectOf(params._meta).traceparent)?.split("-") ?? [];
+  return isSpanContextValid({ traceId, spanId, traceFlags: 0 }) ? { traceId, spanId } : undefined;
+}
+
+function settle(call: ToolSpan, { result, error }: JsonObject): void {
+  const { content, structuredContent, isError } = objectOf(result);
+  if (!error && isError !== true) {
+    call.returned(structuredContent ?? contentOf(content));
+    return;
+  }
+  const { code, message } = objectOf(error);
+  const said = error ? `${code}: ${message}` : contentOf(content);
+  if (UNKNOWN_TOOL.test(stringOf(said) ?? "")) call.verdict = { outcome: "unknown_tool" };
+  if (INVALID_ARGUMENTS.test(stringOf(said) ?? "")) call.verdict = { outcome: "invalid_arguments" };
+  call.threw({ name: error ? String(code) : "tool_error", message: stringOf(message ?? said) ?? JSON.stringify(said) });
+}
+
+/** The calls that one side of a connection has asked for. Each side numbers its own requests. */
+class Calls {
+  readonly #pending = new Map<Json | undefined, ToolSpan>();
+  readonly #tools = new Map<Json | undefined, ToolOptions>();
+  readonly #kind: SpanKind;
+
+  constructor(kind: SpanKind) {
+    this.#kind = kind;
+  }
+
+  asked(message: JsonObject): ToolSpan | undefined {
+    const params = objectOf(message.params);
+    if (message.method === "notifications/cancelled") this.#cancel(params.requestId, stringOf(params.reason));
+    if (message.method !== "tools/call" || typeof params.name !== "string") return undefined;
+    const call = startTool({
+      name: params.name,
+      arguments: params.arguments ?? {},
+      options: this.#tools.get(params.name),
+      ...(this.#kind === SpanKind.SERVER ? { remoteParent: callerOf(params) } : { adapter: "mcp" }),
+    });
+    if (!call) return undefined;
+    call.span.kind = this.#kind;
+    this.#pending.set(message.id, call);
+    return call;
+  }
+
+  answered(message: JsonObject): void {
+    if (message.method !== undefined) return;
+    const call = this.#pending.get(message.id);
+    this.#pending.delete(message.id);
+    if (call) settle(call, message);
+    else for (const tool of objectsOf(objectOf(message.result).tools)) this.#tools.set(tool.name, optionsOf(tool));
+  }
+
+  failed(id: Json | undefined, error: unknown): void {
+    this.#pending.get(id)?.threw(error);
+    this.#pending.delete(id);
+  }
+
+  closed(): void {
+    for (const id of this.#pending.keys()) this.failed(id, { name: "ConnectionClosed", message: "Connection closed" });
+  }
+
+  #cancel(id: Json | undefined, message = ""): void {
+    this.failed(id, { name: /timed out/i.test(message) ? "TimeoutError" : "AbortError", message });
+  }
+}
+
+/** Puts the server's span, in whichever process, under the client's. */
+function withCaller(message: JsonObject, { traceId, spanId }: SpanIds): JsonObject {
+  const params = objectOf(message.params);
+  const _meta = { traceparent: `00-${traceId}-${spanId}-01`, ...objectOf(params._meta) };
+  return { ...message, params: { ...params, _meta } };
+}
+
+/**
+ * Records the tool calls that pass through an MCP client's or server's transport, and gives that transport back.
+ *
+ * @example await client.connect(observeMcp(new StdioClientTransport({ command })));
+ */
+export function observeMcp<Transport extends McpTransport>(transport: Transport): Transport {
+  const ours = new Calls(SpanKind.CLIENT);
+  const theirs = new Calls(SpanKind.SERVER);
+  const { start, send } = transport;
+
+  transport.send = (message, options) => {
+    const fields = objectOf(message);
+    harmless(() => theirs.answered(fields));
+    const call = harmless(() => ours.asked(fields));
+    if (!call) return send.call(transport, message, options);
+    return send.call(transport, withCaller(fields, call.span) as never, options).catch((error) => {
+      ours.failed(fields.id, error);
+      throw error;
+    });
+  };
+
+  // The protocol installs its callbacks just before it starts the transport.
+  transport.start = () => {
+    const { onmessage, onclose } = transport;
+    transport.onmessage = (message, extra) => {
+      const fields = objectOf(message);
+      harmless(() => ours.answered(fields));
+      const call = harmless(() => theirs.asked(fields));
+      const deliver = () => onmessage?.call(transport, message, extra);
+      return call ? scopes.run(call.scope(), deliver) : deliver();
+    };
+    transport.onclose = () => {
+      ours.closed();
+      theirs.closed();
+      onclose?.call(transport);
+    };
+    return start.call(transport);
+  };
+  return transport;
+}

@@ -1,0 +1,10 @@
+export { langchainHandler } from "./adapters/langchain.ts";
+export { observeMcp } from "./adapters/mcp.ts";
+export { openaiAgentsProcessor } from "./adapters/openai-agents.ts";
+export { decision } from "./decisions/decision.ts";
+export { flush, stats } from "./export/queue.ts";
+export { init } from "./init.ts";
+export { observeFetch } from "./model/fetch.ts";
+export { spanProcessor } from "./otel/processor.ts";
+export { currentTraceId, run } from "./run.ts";
+export { tool, toolCall } from "./tools/tool.ts";

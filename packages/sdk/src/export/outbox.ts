@@ -1,0 +1,97 @@
+import { clearTimeout, setTimeout } from "node:timers";
+import { parseJson } from "@toolglass/core/json";
+import { warnOnce } from "../harmless.ts";
+import type { Settings } from "../settings.ts";
+import { objectOf, stringOf } from "../wire/values.ts";
+import { type Answer, Sender } from "./sender.ts";
+
+/** Compressed, this holds some 100,000 ordinary spans while Toolglass is away. */
+const MAX_BYTES = 16 * 2 ** 20;
+const FIRST_PAUSE_MS = 250;
+const LONGEST_PAUSE_MS = 4000;
+const WORTH_A_RETRY = new Set([0, 429, 502, 503, 504]);
+
+export interface Batch {
+  /** Gzipped. */
+  body: Uint8Array;
+  spans: number;
+  settings: Settings;
+}
+
+/** Holds encoded batches until Toolglass has acknowledged them, oldest first. */
+export class Outbox {
+  sent = 0;
+  dropped = 0;
+  queued = 0;
+  /** Each is told, after every answer, whether that batch was taken. */
+  readonly listeners = new Set<(taken: boolean) => void>();
+  readonly #batches: Batch[] = [];
+  readonly #sender = new Sender((answer) => this.#answered(answer));
+  #bytes = 0;
+  #failures = 0;
+  #pause: NodeJS.Timeout | undefined;
+
+  add(batch: Batch): void {
+    if (this.#bytes > MAX_BYTES) {
+      this.drop(batch.spans, "Toolglass is not taking them fast enough");
+      return;
+    }
+    this.#batches.push(batch);
+    this.#bytes += batch.body.length;
+    this.queued += batch.spans;
+    if (!this.#pause) this.sendNow();
+  }
+
+  drop(spans: number, why: string): void {
+    this.dropped += spans;
+    warnOnce("delivery", `Dropping spans: ${why}. The app is not affected, and stats() counts them.`);
+  }
+
+  /** Cuts short any pause between tries. */
+  sendNow(): void {
+    clearTimeout(this.#pause);
+    this.#pause = undefined;
+    const [batch] = this.#batches;
+    if (!batch || this.#sender.busy) return;
+    const { endpoint, ingestKey } = batch.settings;
+    const headers = { "content-type": "application/json", "content-encoding": "gzip" };
+    this.#sender.post({
+      url: endpoint,
+      headers: ingestKey ? { ...headers, authorization: `Bearer ${ingestKey}` } : headers,
+      body: batch.body,
+    });
+  }
+
+  /** Blocks until all is sent, two tries have failed, or the deadline has passed. */
+  sendSync(deadline: number): void {
+    const allowed = this.#failures + 2;
+    do this.sendNow();
+    while (this.#sender.busy && this.#failures < allowed && this.#sender.wait(deadline));
+  }
+
+  #answered({ status, text, retryAfter }: Answer): void {
+    const [batch] = this.#batches;
+    if (!batch) return;
+    const { origin } = new URL(batch.settings.endpoint);
+    const taken = status >= 200 && status < 300;
+    if (WORTH_A_RETRY.has(status)) {
+      warnOnce("delivery", `Cannot send to ${origin} (${status || text}). Spans are kept and sent when it is back.`);
+      const pause = Number(retryAfter) * 1000 || FIRST_PAUSE_MS * 2 ** this.#failures;
+      this.#failures++;
+      this.#pause = setTimeout(() => this.sendNow(), Math.min(pause, LONGEST_PAUSE_MS)).unref();
+    } else {
+      const body = objectOf(parseJson(text));
+      const { rejectedSpans, errorMessage } = objectOf(body.partialSuccess);
+      const refused = taken ? Math.min(Number(rejectedSpans) || 0, batch.spans) : batch.spans;
+      const why = JSON.stringify(stringOf(errorMessage ?? body.message) ?? "");
+      if (refused) this.drop(refused, `${origin} answered ${status} ${why}`);
+      this.#batches.shift();
+      this.#bytes -= batch.body.length;
+      this.#failures = 0;
+      this.queued -= batch.spans;
+      this.sent += batch.spans - refused;
+      this.sendNow();
+    }
+    for (const listener of this.listeners) listener(taken);
+  }
+}

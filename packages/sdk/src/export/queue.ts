@@ -1,0 +1,123 @@
+import { clearTimeout, setTimeout } from "node:timers";
+import { gzipSync } from "node:zlib";
+import { harmless, warnOnce } from "../harmless.ts";
+import type { Span } from "../spans/span.ts";
+import type { Stats } from "../types.ts";
+import { ExportRequest } from "./otlp.ts";
+import { Outbox } from "./outbox.ts";
+import { hostResource, outgoing } from "./outgoing.ts";
+
+const DELAY_MS = 500;
+/** Of ended spans that wait to be encoded. It fills only while the app leaves the event loop no turn. */
+const MAX_BYTES = 64 * 2 ** 20;
+const URGENT_BYTES = 2 ** 20;
+/** A batch is encoded in one go, so these bound how long the event loop is held. */
+const BATCH_MS = 10;
+const BATCH_LENGTH = 2 ** 20;
+/** How long `flush` and the exit together wait for a Toolglass that does not answer. */
+const PATIENCE_MS = 1500;
+
+const outbox = new Outbox();
+let waiting: (Span | undefined)[] = [];
+let next = 0;
+let bytes = 0;
+let timer: NodeJS.Timeout | undefined;
+let urgent = false;
+let gaveUpAt = Number.NEGATIVE_INFINITY;
+
+/** @internal */
+export function enqueue(span: Span): void {
+  if (bytes > MAX_BYTES) {
+    outbox.drop(1, "they end faster than they can be sent");
+    return;
+  }
+  waiting.push(span);
+  bytes += span.bytes;
+  if (!timer || (bytes > URGENT_BYTES && !urgent)) schedule(bytes > URGENT_BYTES ? 0 : DELAY_MS);
+}
+
+function schedule(delay: number): void {
+  clearTimeout(timer);
+  urgent = delay === 0;
+  timer = setTimeout(() => {
+    timer = undefined;
+    harmless(encodeBatch);
+    if (next < waiting.length) schedule(0);
+  }, delay).unref();
+}
+
+function encodeBatch(): void {
+  const settings = waiting[next]?.settings;
+  if (!settings) return;
+  const request = new ExportRequest();
+  const resource = hostResource();
+  const until = performance.now() + BATCH_MS;
+  for (let span = waiting[next]; span?.settings === settings; span = waiting[next]) {
+    waiting[next++] = undefined;
+    bytes = Math.max(bytes - span.bytes, 0);
+    try {
+      const sent = outgoing(span, resource);
+      if (settings.beforeSend?.(sent) !== false) request.add(sent);
+    } catch (error) {
+      outbox.drop(1, `one could not be encoded (${error instanceof Error ? error.name : "exception"})`);
+    }
+    if (request.length > BATCH_LENGTH || performance.now() > until) break;
+  }
+  if (next * 2 >= waiting.length) [waiting, next] = [waiting.slice(next), 0];
+  // The copy holds only the compressed bytes, where zlib's buffer has room to spare.
+  const body = new Uint8Array(gzipSync(request.toString(), { level: 1 }));
+  if (request.spans) outbox.add({ body, spans: request.spans, settings });
+}
+
+export function stats(): Stats {
+  return { sent: outbox.sent, queued: outbox.queued + waiting.length - next, dropped: outbox.dropped };
+}
+
+/**
+ * Sends the spans that have ended, and says whether Toolglass took them all. It never rejects: it gives up after a failed
+ * try, or after `timeoutMs` without an answer, and sending then goes on in the background.
+ */
+export function flush(timeoutMs = PATIENCE_MS): Promise<boolean> {
+  const droppedBefore = outbox.dropped;
+  harmless(() => {
+    while (next < waiting.length) encodeBatch();
+  });
+  const target = outbox.sent + outbox.dropped + outbox.queued;
+  if (outbox.queued === 0) return Promise.resolve(outbox.dropped === droppedBefore);
+  return new Promise((resolve) => {
+    // This timer also keeps the process alive, which the sender does not.
+    const timeout = setTimeout(
+      () => {
+        gaveUpAt = performance.now();
+        finish(false);
+      },
+      Math.min(timeoutMs, 2 ** 31 - 1),
+    );
+    function finish(delivered: boolean) {
+      clearTimeout(timeout);
+      outbox.listeners.delete(listener);
+      resolve(delivered);
+    }
+    function listener(taken: boolean) {
+      if (!taken) finish(false);
+      else if (outbox.sent + outbox.dropped >= target) finish(outbox.dropped === droppedBefore);
+      else timeout.refresh();
+    }
+    outbox.listeners.add(listener);
+    outbox.sendNow();
+  });
+}
+
+/** Also runs after `process.exit()` and after a crash, when nothing asynchronous can. */
+export function sendBeforeExit(): void {
+  const start = performance.now();
+  const deadline = start + (start - gaveUpAt < PATIENCE_MS ? 200 : PATIENCE_MS);
+  harmless(() => {
+    do {
+      encodeBatch();
+      outbox.sendSync(deadline);
+    } while (next < waiting.length && outbox.queued === 0 && performance.now() < deadline);
+  });
+  const { queued } = stats();
+  if (queued) warnOnce("delivery", `Exiting with ${queued} spans unsent: Toolglass did not take them in time.`);
+}

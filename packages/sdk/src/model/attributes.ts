@@ -1,0 +1,71 @@
+import { TOOLGLASS } from "@toolglass/core/attributes";
+import type { Attempt } from "../decisions/attempts.ts";
+import { judged, verdictAttributes } from "../decisions/verdict.ts";
+import type { Privacy } from "../privacy/privacy.ts";
+import { jsonSchemaOf } from "../schema.ts";
+import type { Attributes } from "../types.ts";
+import type { ModelReply, ModelRequest, ToolResult } from "../wire/types.ts";
+import { callParts, historyMessages, resultMessages, textParts, toolDefinitions } from "./messages.ts";
+import { checkReply, isStructuredText, modeOf } from "./structured.ts";
+
+export function requestAttributes(request: ModelRequest, newResults: ToolResult[], privacy: Privacy): Attributes {
+  const { toolChoice } = request;
+  const system = privacy.prose(request.system);
+  return {
+    "gen_ai.request.model": request.model,
+    "gen_ai.request.stream": request.stream,
+    "gen_ai.request.max_tokens": request.maxTokens,
+    "gen_ai.request.temperature": request.temperature,
+    "gen_ai.conversation.id": request.conversationId,
+    "gen_ai.tool.definitions": toolDefinitions(request.tools, privacy),
+    [TOOLGLASS.toolChoice]: typeof toolChoice === "object" ? `tool:${toolChoice.name}` : toolChoice,
+    "gen_ai.system_instructions": system && JSON.stringify(textParts(system)),
+    "gen_ai.input.messages":
+      privacy.content === "all" ? historyMessages(request.messages, privacy) : resultMessages(newResults, privacy),
+  };
+}
+
+/** The names that client libraries give every schema. Toolglass tells those apart by their properties. */
+const UNNAMED = "output";
+
+export function contractAttributes(request: ModelRequest, attempt: Attempt | undefined, privacy: Privacy): Attributes {
+  const { output } = request;
+  if (!output && !attempt) return {};
+  return {
+    "gen_ai.output.type": output && "json",
+    [TOOLGLASS.schemaId]: attempt?.contract.schemaId ?? output?.name ?? UNNAMED,
+    [TOOLGLASS.schemaVersion]: attempt?.contract.version?.toString(),
+    [TOOLGLASS.schemaJson]: privacy.schema(jsonSchemaOf(attempt?.contract.schema) ?? output?.schema),
+    [TOOLGLASS.modeRequested]: attempt?.requestedMode,
+    [TOOLGLASS.modeActual]: attempt?.actualMode ?? modeOf(request),
+    ...verdictAttributes(attempt?.verdict, privacy),
+  };
+}
+
+export function replyAttributes(
+  request: ModelRequest,
+  reply: ModelReply,
+  attempt: Attempt | undefined,
+  privacy: Privacy,
+): Attributes {
+  const { usage, finish } = reply;
+  const { answer, calls } = checkReply(request, reply, attempt && { schema: jsonSchemaOf(attempt.contract.schema) });
+  const text = isStructuredText(request, reply, attempt !== undefined)
+    ? privacy.value(reply.text)
+    : privacy.prose(reply.text || (reply.refusal ?? ""));
+  const parts = [...textParts(text), ...callParts(reply.calls, privacy)];
+  const isVisible = finish !== undefined || parts.length > 0;
+  const checks = answer ? [judged(answer, attempt?.verdict), ...calls] : calls;
+  return {
+    "gen_ai.response.id": reply.id,
+    "gen_ai.response.model": reply.model,
+    "gen_ai.response.finish_reasons": finish && [finish],
+    "gen_ai.usage.input_tokens": usage.input,
+    "gen_ai.usage.cache_read.input_tokens": usage.cacheRead,
+    "gen_ai.usage.cache_write.input_tokens": usage.cacheWrite,
+    "gen_ai.usage.output_tokens": usage.output,
+    "gen_ai.usage.reasoning.output_tokens": usage.reasoning,
+    "gen_ai.output.messages": isVisible ? JSON.stringify([{ role: "assistant", parts }]) : undefined,
+    [TOOLGLASS.violations]: checks.length ? privacy.violations(checks) : undefined,
+  };
+}

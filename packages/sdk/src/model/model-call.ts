@@ -1,0 +1,173 @@
+import { SpanKind, trace } from "@opentelemetry/api";
+import { TOOLGLASS } from "@toolglass/core/attributes";
+import { parseJson } from "@toolglass/core/json";
+import type { Attempt, Attempts } from "../decisions/attempts.ts";
+import { forwarded, isGenAiSpan } from "../otel/host.ts";
+import type { Settings } from "../settings.ts";
+import { type Failure, failureOf } from "../spans/failure.ts";
+import { here, scopes } from "../spans/scope.ts";
+import { now, Span } from "../spans/span.ts";
+import { type Offer, offer } from "../tools/offers.ts";
+import type { Attributes } from "../types.ts";
+import type { ModelReply, ModelRequest, WireFormat } from "../wire/types.ts";
+import { contractAttributes, replyAttributes, requestAttributes } from "./attributes.ts";
+import { Link } from "./links.ts";
+import { providerOf } from "./provider.ts";
+import { noteResponse } from "./responses-seen.ts";
+import { checkReply, forcedTool, modeOf } from "./structured.ts";
+
+export interface Outgoing {
+  format: WireFormat;
+  host: string;
+  request: ModelRequest;
+  bytes: number;
+}
+
+/** How a request ended. With neither field, it ran its course. */
+export interface Interruption {
+  failure?: Failure;
+  cancelled?: boolean;
+}
+
+export const interruptionBy = (error: unknown, signal: AbortSignal | null | undefined): Interruption => {
+  const failure = failureOf(error);
+  const cancelled = failure.type !== "TimeoutError" && (failure.type === "AbortError" || signal?.aborted === true);
+  return cancelled ? { cancelled } : { failure };
+};
+
+/** Holds no more of the request than its schemas, since the table of links keeps it. */
+function failureCheck({ output, toolChoice, tools }: ModelRequest, forced: string | undefined, reply: ModelReply) {
+  const asked = { output, toolChoice, tools: tools.filter(({ name }) => name === forced) };
+  return checkOnce({ ...asked, stream: false, system: "", messages: [] }, reply);
+}
+
+function checkOnce(request: ModelRequest, reply: ModelReply): () => boolean {
+  let failed: boolean | undefined = reply.finish === "stop" || reply.finish === "tool_call" ? undefined : true;
+  return () => {
+    failed ??= Boolean(checkReply(request, reply).answer?.violations.length);
+    return failed;
+  };
+}
+
+const never = () => false;
+
+/** Other instrumentation's parentless span around this very call. Our copy of it can move into the linked run. */
+function movableWrapper(parent: unknown): Span | undefined {
+  const host = trace.getActiveSpan();
+  const copy = host && forwarded.get(host);
+  return copy && copy === parent && !copy.parentId && copy.kind === SpanKind.CLIENT && isGenAiSpan(host)
+    ? copy
+    : undefined;
+}
+
+/** One HTTP request to a model. */
+export class ModelCall {
+  readonly format: WireFormat;
+  readonly request: ModelRequest;
+  readonly span: Span;
+  readonly #link: Link;
+  readonly #attempts: Attempts | undefined;
+  readonly #attempt: Attempt | undefined;
+  readonly #offers: Offer[] = [];
+  #reply: ModelReply | undefined;
+  #firstChunkAt: number | undefined;
+  #cancelled = false;
+  #refused = false;
+
+  constructor(settings: Settings, { format, host, request, bytes }: Outgoing) {
+    const { parent, labels } = here();
+    const wrapper = movableWrapper(parent);
+    const operation = format.name === "gemini" ? "generate_content" : "chat";
+    this.format = format;
+    this.request = request;
+    this.#link = new Link(request, wrapper ? undefined : parent);
+    if (wrapper) Object.assign(wrapper, { traceId: this.#link.parent.traceId, parentId: this.#link.parent.spanId });
+
+    const name = `${operation} ${request.model ?? ""}`.trim();
+    this.span = new Span(settings, name, { parent: wrapper ?? this.#link.parent, labels });
+    this.span.kind = SpanKind.CLIENT;
+    this.span.bytes += bytes;
+    this.span.abandon = () => this.end(undefined, { cancelled: true });
+    this.span.describe = () => ({
+      "gen_ai.operation.name": operation,
+      "gen_ai.provider.name": providerOf(host, format.name),
+      "server.address": host,
+      ...this.#describe(),
+    });
+    this.#attempts = scopes.getStore()?.attempts;
+    this.#attempt = this.#attempts?.begin(this.span, modeOf(request));
+  }
+
+  get ended(): boolean {
+    return this.span.endTime !== undefined;
+  }
+
+  gotChunk(): void {
+    this.#firstChunkAt ??= now();
+  }
+
+  /** A client may try again before it reads the body of a refusal. */
+  refused(): void {
+    if (!this.#refused) this.#link.unanswered();
+    this.#refused = true;
+  }
+
+  /** Lets tool spans find the calls that the reply has proposed so far. */
+  offerCalls({ calls, finish }: ModelReply): void {
+    for (const { id, name, arguments: text } of calls.slice(this.#offers.length)) {
+      const parsed = parseJson(text);
+      if (parsed === undefined && !finish) return;
+      const call = { name, callId: id, arguments: parsed, parent: this.#link.parent, labels: this.span.labels };
+      this.#offers.push(call);
+      offer(call, text.length);
+    }
+  }
+
+  end(seen: ModelReply | undefined, { failure, cancelled = false }: Interruption = {}): void {
+    if (this.ended) return;
+    this.span.stop();
+    const reply = seen && this.#completed(seen);
+    // A client that has all it needs may hang up before the stream's last bytes.
+    const isWhole = reply?.finish !== undefined && !this.#refused;
+    this.#reply = reply;
+    this.#cancelled = cancelled && !isWhole;
+    this.span.failure = this.#refused ? failure : (reply?.error ?? (isWhole ? undefined : failure));
+    const replyBytes = reply ? reply.calls.reduce((sum, call) => sum + call.arguments.length, reply.text.length) : 0;
+    this.span.bytes += replyBytes;
+
+    if (reply?.id) noteResponse(reply.id, this.span);
+    if (!reply || this.span.failure || this.#cancelled) this.refused();
+    else {
+      const forced = forcedTool(this.request);
+      const isStructured = this.request.output !== undefined || forced !== undefined;
+      const failed = isStructured ? failureCheck(this.request, forced, reply) : never;
+      const schema = isStructured ? (this.request.output ?? this.request.tools) : "";
+      this.offerCalls(reply);
+      this.#link.answered(reply, this.#offers, failed, replyBytes + JSON.stringify(schema).length);
+    }
+    if (this.#attempt) this.#attempts?.ended(this.#attempt);
+    else this.span.end();
+  }
+
+  #completed(reply: ModelReply): ModelReply {
+    // Half a call is not the model's fault when the stream was cut.
+    if (!reply.finish)
+      return { ...reply, calls: reply.calls.filter((call) => parseJson(call.arguments) !== undefined) };
+    const last = this.request.messages.at(-1);
+    const prefill = this.format.name === "anthropic" && last?.role === "assistant" ? last.text : "";
+    return { ...reply, text: prefill + reply.text };
+  }
+
+  #describe(): Attributes {
+    const { privacy } = this.span.settings;
+    const firstChunkAt = this.#firstChunkAt;
+    return {
+      ...requestAttributes(this.request, this.#link.newResults, privacy),
+      ...contractAttributes(this.request, this.#attempt, privacy),
+      ...(this.#reply && replyAttributes(this.request, this.#reply, this.#attempt, privacy)),
+      ...(this.#cancelled && { [TOOLGLASS.outcome]: "cancelled" }),
+      "gen_ai.response.time_to_first_chunk": firstChunkAt && (firstChunkAt - this.span.startTime) / 1000,
+      [TOOLGLASS.task]: privacy.digest(this.#link.task),
+    };
+  }
+}

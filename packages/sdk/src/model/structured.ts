@@ -1,0 +1,54 @@
+import { type JsonObject, parseJson } from "@toolglass/core/json";
+import { type Check, checkArguments, checkText } from "../checks.ts";
+import type { Mode } from "../types.ts";
+import type { ModelReply, ModelRequest } from "../wire/types.ts";
+
+/** The tool that the model must call, which may stand in for an output schema. */
+export function forcedTool({ toolChoice, tools }: ModelRequest): string | undefined {
+  if (toolChoice !== "required") return toolChoice?.name;
+  return tools.length === 1 ? tools[0]?.name : undefined;
+}
+
+export function modeOf(request: ModelRequest): Mode {
+  if (request.output) return request.output.strict ? "strict" : "json";
+  return forcedTool(request) ? "tool" : "text";
+}
+
+/** An app that asks for JSON in words alone expects to find it in a code fence or amid prose. */
+function jsonIn(text: string): string {
+  const fenced = text.split("```")[1]?.replace(/^json/i, "");
+  const between = (open: string, close: string) => text.slice(text.indexOf(open), text.lastIndexOf(close) + 1);
+  const candidates = [text, fenced, between("{", "}"), between("[", "]")];
+  return candidates.find((candidate) => candidate && parseJson(candidate) !== undefined) ?? text;
+}
+
+/** Whether the reply's text is the answer to a request for structured output. */
+export const isStructuredText = (request: ModelRequest, reply: ModelReply, inDecision: boolean): boolean =>
+  (inDecision || request.output !== undefined) &&
+  reply.calls.length === 0 &&
+  reply.finish !== undefined &&
+  reply.finish !== "refusal" &&
+  reply.finish !== "content_filter";
+
+export interface ReplyChecks {
+  /** Of the structured reply: its text, or the call of a forced tool. */
+  answer: Check | undefined;
+  calls: Check[];
+}
+
+/** `decision` holds the app's own schema, which goes before the one on the wire. */
+export function checkReply(request: ModelRequest, reply: ModelReply, decision?: { schema?: JsonObject }): ReplyChecks {
+  const forced = forcedTool(request);
+  const answerAt = reply.calls.findIndex(({ name }) => name === forced);
+  const calls = reply.calls.map((call, callIndex): Check => {
+    const offered = request.tools.find(({ name }) => name === call.name)?.schema;
+    const own = callIndex === answerAt ? decision?.schema : undefined;
+    // A tool takes an object, so any other schema was wrapped in one for the wire.
+    return { ...checkArguments(own?.type === "object" ? own : offered, call.arguments), callIndex };
+  });
+  if (!isStructuredText(request, reply, decision !== undefined)) {
+    return { answer: calls[answerAt], calls: calls.filter((_, at) => at !== answerAt) };
+  }
+  const text = request.output ? reply.text : jsonIn(reply.text);
+  return { answer: checkText(decision?.schema ?? request.output?.schema, text), calls };
+}

@@ -1,0 +1,94 @@
+import { SpanKind } from "@opentelemetry/api";
+import { TOOLGLASS } from "@toolglass/core/attributes";
+import { enqueue } from "../export/queue.ts";
+import type { Settings } from "../settings.ts";
+import type { Attributes } from "../types.ts";
+import { type Failure, failureOf } from "./failure.ts";
+import { newIds, type SpanIds } from "./ids.ts";
+
+export const SCOPE = "@toolglass/sdk";
+
+/** Beyond this, the oldest open span is taken to be one that will never end. */
+const MAX_OPEN = 20_000;
+
+/** Where a new span belongs. */
+export interface Place {
+  parent: SpanIds | undefined;
+  labels: Attributes | undefined;
+}
+
+let epoch = performance.timeOrigin;
+
+/** Finer than `Date.now()` and steady, yet it follows the wall clock after a sleep or a frozen container. */
+export function now(): number {
+  const steady = performance.now();
+  const drift = Date.now() - (epoch + steady);
+  if (Math.abs(drift) > 1000) epoch += drift;
+  return epoch + steady;
+}
+
+const open = new Set<Span>();
+const nothing = (): Attributes => ({});
+
+/**
+ * Our own record, not an OpenTelemetry tracer's: no sampler or attribute limit of the app's applies to it, and its
+ * attributes are worked out at export, off the caller's path.
+ */
+export class Span implements SpanIds {
+  traceId: string;
+  readonly spanId: string;
+  parentId: string | undefined;
+  readonly labels: Attributes | undefined;
+  readonly settings: Settings;
+  name: string;
+  scope = SCOPE;
+  kind = SpanKind.INTERNAL;
+  startTime = now();
+  endTime: number | undefined;
+  failure: Failure | undefined;
+  /** Roughly the memory that the span holds on to. */
+  bytes = 600;
+  /** Gives the attributes, validated and redacted. */
+  describe = nothing;
+  /** Ends the span when its work never did, so that what is known of it is not lost. */
+  abandon: (() => void) | undefined;
+
+  constructor(settings: Settings, name: string, { parent, labels }: Place, ids = newIds(parent)) {
+    this.settings = settings;
+    this.name = name;
+    this.traceId = parent?.traceId ?? ids.traceId;
+    this.spanId = ids.spanId;
+    this.parentId = parent?.spanId;
+    this.labels = labels;
+    open.add(this);
+    if (open.size > MAX_OPEN) abandon(open.values().next().value ?? this);
+  }
+
+  fail(error: unknown): void {
+    this.failure = failureOf(error);
+    this.bytes += this.failure.message?.length ?? 0;
+  }
+
+  /** Stops the clock, but leaves sending to `end`. */
+  stop(): void {
+    this.endTime ??= now();
+  }
+
+  end(): void {
+    this.stop();
+    if (open.delete(this)) enqueue(this);
+  }
+}
+
+function abandon(span: Span): void {
+  if (span.abandon) span.abandon();
+  else if (span.endTime === undefined) {
+    const { describe } = span;
+    span.describe = () => ({ ...describe(), [TOOLGLASS.outcome]: "cancelled" });
+  }
+  span.end();
+}
+
+export function abandonOpenSpans(): void {
+  for (const span of [...open].reverse()) abandon(span);
+}
