@@ -1,6 +1,6 @@
 import { SCHEMA_KINDS } from "@toolglass/core/outcomes";
 import { Command, Option } from "commander";
-import { withExamples, withJson, withLimit, withScope } from "../options.ts";
+import { countOption, withExamples, withJson, withLimit, withScope } from "../options.ts";
 
 const FILE =
   'JSON or YAML: a schema, a tool, a list of tools, a response format or a whole request; "-" is standard input';
@@ -34,6 +34,17 @@ export function schemaCommand(parent: Command): Command {
       .addOption(kind("when a tool and an output share the name")),
     "toolglass schema check ticket.json --id ticket --since 7d",
   ).action(async (file, options) => (await import("./check.ts")).checkFile(file, options));
+
+  withExamples(
+    withJson(schema.command("probe").description("Try a schema on your own models; exits 1 if a reply fails"))
+      .argument("<file>", FILE)
+      .requiredOption("--model <provider:model...>", "openai, openai-chat, anthropic, gemini or compatible")
+      .option("--base-url <url>", "where the provider is served")
+      .option("--prompt <text>", "the task (default: give an example)")
+      .option("--runs <count>", "paid requests to each model", countOption, 5)
+      .option("--id <name>", "when the file holds several schemas"),
+    "toolglass schema probe ticket.json --model openai:gpt-5 --model anthropic:claude-haiku-4-5",
+  ).action(async (file, options) => (await import("./probe.ts")).probeFile(file, options));
 
   return schema;
 }
