@@ -13,6 +13,7 @@ export const newModel = (embedding: boolean | undefined): ModelFact => ({
   toolChoice: undefined,
   system: undefined,
   input: undefined,
+  sawMore: undefined,
   reply: undefined,
   output: undefined,
   violations: undefined,

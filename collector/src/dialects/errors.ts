@@ -2,6 +2,8 @@ import type { SpanError } from "@toolglass/core/facts";
 import type { Span } from "../otlp/span.ts";
 
 const VAGUE = new Set<string | undefined>(["Error", "Exception", "_OTHER"]);
+/** OpenTelemetry's JavaScript SDK records an error's code, where it has one, in place of its name. */
+const ABORT_CODES = new Set<string | undefined>(["20", "ABORT_ERR", "ERR_CANCELED"]);
 /** LangChain's tracers give the class only in the message, as a `repr` or a stack's first line. */
 const CLASS_IN_TEXT = /^\$?([A-Z]\w{0,60}(?:Error|Exception|Interrupt))[(:]/m;
 
@@ -11,7 +13,8 @@ export function errorOf(span: Span): SpanError | undefined {
   const declared = attributes.text("error.type");
   if (!span.failed && declared === undefined) return undefined;
   const exception = span.events.findLast((event) => event.name.endsWith("exception"))?.attributes ?? attributes;
-  const thrown = exception.text("exception.type");
+  const code = exception.text("exception.type");
+  const thrown = ABORT_CODES.has(code) ? "AbortError" : code;
   const details = exception.text("exception.message") ?? attributes.text("error.message") ?? "";
   const message = details.includes(span.statusMessage) ? details : span.statusMessage;
   const named = CLASS_IN_TEXT.exec(message.slice(0, 2000))?.[1];

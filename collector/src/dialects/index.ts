@@ -7,7 +7,6 @@ import { errorOf } from "./errors.ts";
 import { labelsInMetadata, labelsOf, originOf } from "./labels.ts";
 import { langfuseError } from "./langfuse/langfuse.ts";
 import { MARK, marksOf } from "./marks.ts";
-import { mendTraceloopAnthropic } from "./openllmetry/openllmetry.ts";
 import { withOwnAttributes } from "./own.ts";
 import { type Dialect, dialectOf, stackOfScope } from "./registry.ts";
 import { asPartial } from "./shapes/tools.ts";
@@ -30,14 +29,16 @@ function senderFacts(sender: Sender): SenderFacts {
   return facts;
 }
 
-function read(span: Span, marks: number, dialect: Dialect | undefined, stack: StackName | undefined): Fact {
+function markAsPartial(fact: Fact): void {
+  if (fact.kind === "model") fact.sawMore = true;
+  const holder = fact.kind === "model" ? fact : fact.kind === "other" ? fact.lends : undefined;
+  if (holder?.tools) holder.tools = asPartial(holder.tools);
+}
+
+function read(span: Span, marks: number, dialect: Dialect | undefined): Fact {
   try {
     const fact = dialect ? dialect.read(span, marks) : OTHER;
-    if (fact.kind === "model" && stack === "openllmetry-anthropic") mendTraceloopAnthropic(fact, span);
-    if (span.droppedAttributes > 0) {
-      const holder = fact.kind === "model" ? fact : fact.kind === "other" ? fact.lends : undefined;
-      if (holder?.tools) holder.tools = asPartial(holder.tools);
-    }
+    if (span.droppedAttributes > 0) markAsPartial(fact);
     return marks & MARK.own ? withOwnAttributes(fact, span.attributes) : fact;
   } catch (error) {
     // JSON text may nest deeper than the stack allows. Such a span is kept and shown, and says nothing.
@@ -51,7 +52,7 @@ export function factsOf(span: Span): SpanFact {
   const { attributes } = span;
   const sender = senderFacts(span.sender);
   const marks = marksOf(attributes);
-  const dialect = dialectOf(marks);
+  const dialect = dialectOf(marks, sender.stack);
   const untimed = (marks & MARK.own) !== 0 && attributes.flag(TOOLGLASS.untimed) === true;
   const labels = marks & MARK.openInference ? labelsInMetadata(attributes, sender.labels) : sender.labels;
   const mayHaveFailed = span.failed || marks & MARK.errorType;
@@ -67,7 +68,7 @@ export function factsOf(span: Span): SpanFact {
     labels: marks & MARK.label ? labelsOf(attributes, labels) : labels,
     error: (marks & MARK.langfuse ? langfuseError(span) : undefined) ?? (mayHaveFailed ? errorOf(span) : undefined),
     stack: untimed ? "transcript" : dialect || marks & MARK.own ? (sender.stack ?? dialect?.stack ?? "genai") : "",
-    fact: read(span, marks, dialect, sender.stack),
+    fact: read(span, marks, dialect),
   };
 }
 

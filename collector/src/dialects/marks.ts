@@ -27,7 +27,7 @@ export const MARK = {
 
 const CONTENT = /^gen_ai\.(input\.messages|output\.messages|system_instructions|tool\.definitions)$/;
 const USUAL =
-  /^gen_ai\.(operation\.name|provider\.name|(request|response)\.model|response\.(id|finish_reasons)|usage\.(input_tokens|output_tokens|cache_(read|write)\.input_tokens)|request\.(max_tokens|temperature|top_p|stream)|tool\.(name|type|call\.(id|arguments|result))|agent\.\w+|conversation\.id)$/;
+  /^gen_ai\.(operation\.name|provider\.name|(request|response)\.model|response\.(id|finish_reasons)|usage\.(input_tokens|output_tokens|cache_(read|write)\.input_tokens)|request\.(max_tokens|temperature|top_p|stream)|tool\.(name|type|call\.(id|arguments|result))|agent\.\w+)$/;
 
 const PATTERNS: [RegExp, number][] = [
   [/^toolglass\./, MARK.own],
@@ -47,9 +47,9 @@ const PATTERNS: [RegExp, number][] = [
 ];
 
 const marksOfKey = memoised((key) => {
-  const label = isLabelKey(key) ? MARK.label : 0;
-  if (!key.startsWith("gen_ai.")) return label | (PATTERNS.find(([pattern]) => pattern.test(key))?.[1] ?? 0);
-  return label | MARK.genAi | (CONTENT.test(key) ? MARK.content : USUAL.test(key) ? 0 : MARK.unusual);
+  if (isLabelKey(key)) return MARK.label;
+  if (!key.startsWith("gen_ai.")) return PATTERNS.find(([pattern]) => pattern.test(key))?.[1] ?? 0;
+  return MARK.genAi | (CONTENT.test(key) ? MARK.content : USUAL.test(key) ? 0 : MARK.unusual);
 });
 
 export function marksOf(attributes: Attributes): number {

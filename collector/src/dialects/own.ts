@@ -3,7 +3,7 @@ import type { Fact, OutputContract, ReportedViolation, Verdict } from "@toolglas
 import { isObject, type Json } from "@toolglass/core/json";
 import { ACTIONS, isOneOf, MODES } from "@toolglass/core/outcomes";
 import type { Attributes } from "../otlp/attributes.ts";
-import { schemaOf } from "./shapes/tools.ts";
+import { internedSchema } from "./shapes/tools.ts";
 import { listOf, textOf } from "./shapes/values.ts";
 
 const modeOf = (text: string | undefined) => (isOneOf(MODES, text) ? text : undefined);
@@ -11,7 +11,7 @@ const modeOf = (text: string | undefined) => (isOneOf(MODES, text) ? text : unde
 /** What the app declared, over what the dialect saw on the wire. */
 function contractOf(attributes: Attributes, seen: OutputContract | undefined): OutputContract | undefined {
   const id = attributes.text(TOOLGLASS.schemaId);
-  const schema = attributes.read(TOOLGLASS.schemaJson, schemaOf);
+  const schema = attributes.read(TOOLGLASS.schemaJson, internedSchema);
   const requestedMode = modeOf(attributes.text(TOOLGLASS.modeRequested));
   const actualMode = modeOf(attributes.text(TOOLGLASS.modeActual));
   if (!(id ?? schema ?? requestedMode ?? actualMode)) return seen;
@@ -60,7 +60,7 @@ export function withOwnAttributes(fact: Fact, attributes: Attributes): Fact {
   if (fact.kind === "tool") {
     fact.sideEffect = attributes.flag(TOOLGLASS.sideEffect) ?? fact.sideEffect;
     fact.replayed = attributes.flag(TOOLGLASS.replayed);
-    const schema = attributes.read(TOOLGLASS.schemaJson, schemaOf);
+    const schema = attributes.read(TOOLGLASS.schemaJson, internedSchema);
     if (schema) fact.definition = { name: fact.name, description: attributes.text("gen_ai.tool.description"), schema };
     return fact;
   }

@@ -11,13 +11,15 @@ import { MARK } from "./marks.ts";
 import { readMastra } from "./mastra/mastra.ts";
 import { readMcp } from "./mcp/mcp.ts";
 import { readOpenInference } from "./openinference/openinference.ts";
-import { readTraceloopEntity } from "./openllmetry/openllmetry.ts";
+import { readTraceloopAnthropic, readTraceloopEntity } from "./openllmetry/openllmetry.ts";
 import { readLogfire } from "./pydantic/logfire.ts";
 import { readPydanticAi } from "./pydantic/pydantic-ai.ts";
 
 export interface Dialect {
   mark: number;
   stack: StackName;
+  /** Its spans have no keys of their own, so it reads only those whose scope names its stack. */
+  needsScope?: boolean;
   read(span: Span, marks: number): Fact;
 }
 
@@ -34,11 +36,14 @@ const DIALECTS: readonly Dialect[] = [
   { mark: MARK.anthropic, stack: "anthropic", read: readAnthropic },
   { mark: MARK.logfire, stack: "logfire", read: readLogfire },
   { mark: MARK.langfuse, stack: "langfuse", read: readLangfuse },
+  { mark: MARK.genAi, stack: "pydantic-ai", needsScope: true, read: readPydanticAi },
+  { mark: MARK.genAi, stack: "openllmetry-anthropic", needsScope: true, read: readTraceloopAnthropic },
   { mark: MARK.genAi, stack: "genai", read: readGenAi },
 ];
 
-export function dialectOf(marks: number): Dialect | undefined {
-  for (const dialect of DIALECTS) if (marks & dialect.mark) return dialect;
+export function dialectOf(marks: number, stack: StackName | undefined): Dialect | undefined {
+  for (const dialect of DIALECTS)
+    if (marks & dialect.mark && (!dialect.needsScope || dialect.stack === stack)) return dialect;
   return undefined;
 }
 

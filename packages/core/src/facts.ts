@@ -49,6 +49,8 @@ export interface ToolResult {
   content?: Json;
   /** The framework or provider marked the result as an error. */
   isError?: boolean;
+  /** A person or a policy refused the call. */
+  isDenied?: boolean;
 }
 
 export interface Message {
@@ -112,6 +114,8 @@ export interface ModelFact {
   system?: string;
   /** The request's messages: the whole history, or only its newest part. */
   input?: readonly Message[];
+  /** The model is known to have seen more than `input`: messages were dropped, or the provider holds earlier ones. */
+  sawMore?: boolean;
   /** The first choice, with all its proposals. */
   reply?: Message;
   output?: OutputContract;

@@ -4,7 +4,7 @@ import { OTHER } from "../blank.ts";
 import { genAiModel, genAiTool, readGenAi } from "../genai/genai.ts";
 import { fillRequest } from "../shapes/request.ts";
 import { fillResponse } from "../shapes/response.ts";
-import { resultOf } from "../shapes/results.ts";
+import { resultOf, withoutGeminiWrapper } from "../shapes/results.ts";
 import { filledUsage, readUsage } from "../shapes/usage.ts";
 import { objectOf } from "../shapes/values.ts";
 
@@ -28,11 +28,10 @@ function toolOf(span: Span): Fact {
   if (tool.name === "(merged tools)" || tool.name === "(merged)") return OTHER;
   if (tool.callId === UNSPECIFIED) tool.callId = undefined;
   const response = sent(span, "tool_response") ?? {};
-  const keys = Object.keys(response).join();
   // With content switched off, both are empty objects.
-  if (keys === "") return tool;
+  if (Object.keys(response).length === 0) return tool;
   tool.arguments ??= sent(span, "tool_call_args");
-  if (response.result !== UNSPECIFIED) tool.result ??= resultOf(keys === "result" ? response.result : response);
+  if (response.result !== UNSPECIFIED) tool.result ??= resultOf(withoutGeminiWrapper(response));
   return tool;
 }
 

@@ -15,7 +15,7 @@ export function readAnthropic(span: Span, marks: number): Fact {
   fact.finish ??= finishOf(attributes.text("anthropic.message.stop_reason"));
   if (attributes.flag("anthropic.content.truncated")) {
     // It drops the oldest parts first, and last of all cuts the reply's text.
-    fact.system = (fact.system ?? "") + CUT_MARK;
+    fact.sawMore = true;
     if (fact.reply?.text && isBrokenJson(fact.reply.text))
       fact.reply = { ...fact.reply, text: fact.reply.text + CUT_MARK };
   }

@@ -9,7 +9,7 @@ import { providerOf } from "../shapes/providers.ts";
 import { replyOf, setReply } from "../shapes/replies.ts";
 import { newContract } from "../shapes/request.ts";
 import { resultOf } from "../shapes/results.ts";
-import { readTools, UNREADABLE_TOOLS } from "../shapes/tools.ts";
+import { internedTools, UNREADABLE_TOOLS } from "../shapes/tools.ts";
 import { filledUsage, newUsage } from "../shapes/usage.ts";
 import { listOf, markIfCut } from "../shapes/values.ts";
 import { fillFromEvents, fillToolFromEvents } from "./events.ts";
@@ -17,7 +17,7 @@ import { roleOf } from "./operations.ts";
 import { fillFromVariants } from "./variants.ts";
 
 export const toolsAt = (attributes: Attributes, key: string): ToolSet | undefined =>
-  attributes.has(key) ? (attributes.read(key, readTools) ?? UNREADABLE_TOOLS) : undefined;
+  attributes.has(key) ? (attributes.read(key, internedTools) ?? UNREADABLE_TOOLS) : undefined;
 
 function fillContent(model: ModelFact, attributes: Attributes): void {
   model.tools ??= toolsAt(attributes, "gen_ai.tool.definitions");

@@ -2,12 +2,12 @@ import type { ModelFact, Usage } from "@toolglass/core/facts";
 import type { Json } from "@toolglass/core/json";
 import type { Attributes } from "../../otlp/attributes.ts";
 import { finishOf } from "../shapes/finish.ts";
-import { indexedList, indexedTools } from "../shapes/indexed.ts";
+import { fillIndexedInput, indexedReply, indexedTools } from "../shapes/indexed.ts";
 import { readMessage } from "../shapes/messages.ts";
-import { replyOf, setReply } from "../shapes/replies.ts";
+import { setReply } from "../shapes/replies.ts";
 import { fillRequest, readFormat, readToolChoice } from "../shapes/request.ts";
 import { fillResponseOrText } from "../shapes/response.ts";
-import { asPartial, readTools } from "../shapes/tools.ts";
+import { asPartial, internedTools } from "../shapes/tools.ts";
 import { filledUsage, newUsage, reconciled } from "../shapes/usage.ts";
 
 // The names that older conventions, OpenLLMetry, LiteLLM, Sentry and others use beside the current ones.
@@ -72,17 +72,15 @@ function fillContract(model: ModelFact, attributes: Attributes): void {
     firstValue(attributes, "gen_ai.request.tool_choice", "llm.request.tool_choice", "ai.prompt.toolChoice"),
   );
   model.tools ??=
-    indexedTools(attributes, "llm.request.functions.") ?? attributes.read("gen_ai.request.available_tools", readTools);
+    indexedTools(attributes, "llm.request.functions.") ??
+    attributes.read("gen_ai.request.available_tools", internedTools);
   if (model.tools && attributes.has("gen_ai.tool.definitions.original_size_bytes"))
     model.tools = asPartial(model.tools);
 }
 
 function fillMessages(model: ModelFact, attributes: Attributes): void {
-  model.input ??= indexedList(attributes, "gen_ai.prompt.")?.map((message) => readMessage(message));
-  if (!model.reply) {
-    const choices = indexedList(attributes, "gen_ai.completion.");
-    setReply(model, replyOf(choices?.map((choice) => readMessage({ role: "assistant", ...choice }))));
-  }
+  fillIndexedInput(model, attributes, "gen_ai.prompt.");
+  if (!model.reply) setReply(model, indexedReply(attributes, "gen_ai.completion."));
   fillRequest(model, firstValue(attributes, "gen_ai.prompt", "gen_ai.request.messages"));
   fillResponseOrText(model, attributes.value("gen_ai.completion"));
   const [content, tool_calls] = ["text", "tool_calls"].map((name) => attributes.value(`gen_ai.response.${name}`));

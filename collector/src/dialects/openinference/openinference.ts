@@ -1,26 +1,18 @@
 import type { Fact, ModelFact, ToolFact } from "@toolglass/core/facts";
-import type { JsonObject } from "@toolglass/core/json";
 import type { Attributes } from "../../otlp/attributes.ts";
 import type { Span } from "../../otlp/span.ts";
 import { OTHER } from "../blank.ts";
 import { genAiModel, genAiTool } from "../genai/genai.ts";
 import { argumentsIn, setOutput } from "../shapes/executions.ts";
 import { finishOf } from "../shapes/finish.ts";
-import { indexedList, indexedTools } from "../shapes/indexed.ts";
-import { readMessage } from "../shapes/messages.ts";
-import type { Turn } from "../shapes/parts.ts";
+import { fillIndexedInput, indexedReply, indexedTools } from "../shapes/indexed.ts";
 import { providerOf } from "../shapes/providers.ts";
-import { replyOf, setReply } from "../shapes/replies.ts";
+import { setReply } from "../shapes/replies.ts";
 import { fillRequest, fillSettings } from "../shapes/request.ts";
 import { fillResponse, fillResponseOrText } from "../shapes/response.ts";
-import { schemaOf } from "../shapes/tools.ts";
+import { internedSchema } from "../shapes/tools.ts";
 import { filledUsage, newUsage, reconciled } from "../shapes/usage.ts";
 import { objectOf } from "../shapes/values.ts";
-
-function readFlattened(message: JsonObject): Turn {
-  const { function_call_name: name, function_call_arguments_json: text } = message;
-  return readMessage(name === undefined ? message : { ...message, function_call: { name, arguments: text } });
-}
 
 function usageIn(attributes: Attributes) {
   const tokens = (name: string) => attributes.number(`llm.token_count.${name}`);
@@ -43,13 +35,9 @@ function modelOf(span: Span, marks: number, embedding: boolean): ModelFact {
   );
   fillSettings(model, settings);
   fillRequest(model, attributes.json("input.value"));
-  model.input ??= indexedList(attributes, "llm.input_messages.")?.map(readFlattened);
+  fillIndexedInput(model, attributes, "llm.input_messages.");
 
-  const messages = indexedList(attributes, "llm.output_messages.");
-  const flattened = replyOf(
-    messages?.map((message) => readFlattened({ role: "assistant", ...message })),
-    Number(settings?.n),
-  );
+  const flattened = indexedReply(attributes, "llm.output_messages.", Number(settings?.n));
   const output = attributes.value("output.value");
   // Some instrumentations record just the reply's text there, which may itself be JSON.
   if (flattened === undefined) fillResponseOrText(model, output);
@@ -67,7 +55,7 @@ function toolOf(span: Span): ToolFact {
   tool.arguments ??= attributes.value("tool_call.function.arguments") ?? argumentsIn(attributes.value("input.value"));
   setOutput(tool, attributes.value("output.value"));
   // Some instrumentations put the arguments in `tool.parameters`, so it must look like a schema.
-  const schema = attributes.read("tool.parameters", schemaOf);
+  const schema = attributes.read("tool.parameters", internedSchema);
   if (schema?.type === "object" && schema.properties !== undefined) {
     tool.definition = { name: tool.name, description: attributes.text("tool.description"), schema };
   }

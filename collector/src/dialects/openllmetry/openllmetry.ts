@@ -1,4 +1,4 @@
-import type { Fact, ModelFact } from "@toolglass/core/facts";
+import type { Fact } from "@toolglass/core/facts";
 import { canonicalJson } from "@toolglass/core/json";
 import type { Span } from "../../otlp/span.ts";
 import { genAiTool, readGenAi } from "../genai/genai.ts";
@@ -22,13 +22,15 @@ export function readTraceloopEntity(span: Span, marks: number): Fact {
   return tool;
 }
 
+/** Up to this version, its input count leaves out the cache. */
 const LAST_WITHOUT_CACHE = "0.27.999";
 
 /** Mends two habits of `@traceloop/instrumentation-anthropic`. */
-export function mendTraceloopAnthropic(model: ModelFact, { sender }: Span): void {
-  const { input = 0, cacheRead = 0, cacheWrite = 0 } = model.usage ?? {};
-  const isOld = sender.scopeVersion.localeCompare(LAST_WITHOUT_CACHE, "en", { numeric: true }) <= 0;
-  if (isOld || cacheRead + cacheWrite > input) model.usage = withCacheAdded(model.usage);
+export function readTraceloopAnthropic(span: Span, marks: number): Fact {
+  const model = readGenAi(span, marks);
+  if (model.kind !== "model") return model;
+  const isOld = span.sender.scopeVersion.localeCompare(LAST_WITHOUT_CACHE, "en", { numeric: true }) <= 0;
+  if (isOld) model.usage = withCacheAdded(model.usage);
   // A stream has no finish reason, and `{}` in place of every call's arguments.
   if (model.finish === undefined && model.reply?.proposals) {
     const proposals = model.reply.proposals.map((call) =>
@@ -36,4 +38,5 @@ export function mendTraceloopAnthropic(model: ModelFact, { sender }: Span): void
     );
     model.reply = { ...model.reply, proposals };
   }
+  return model;
 }

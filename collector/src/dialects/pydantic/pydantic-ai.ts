@@ -1,6 +1,7 @@
 import type { Fact, ModelFact } from "@toolglass/core/facts";
 import { isObject, type JsonObject } from "@toolglass/core/json";
 import type { Span } from "../../otlp/span.ts";
+import { OTHER } from "../blank.ts";
 import { fillFromMessageEvents } from "../genai/events.ts";
 import { readGenAi } from "../genai/genai.ts";
 import { newContract } from "../shapes/request.ts";
@@ -28,6 +29,8 @@ function fillParameters(model: ModelFact, parameters: JsonObject): void {
 /** What Pydantic AI adds to the GenAI conventions, in each version of its format. */
 export function readPydanticAi(span: Span, marks: number): Fact {
   const { attributes } = span;
+  // The function that takes the structured result is no tool.
+  if (attributes.text("logfire.msg")?.startsWith("running output function")) return OTHER;
   const fact = readGenAi(span, marks);
   if (fact.kind === "model") {
     const events = listOf(attributes.json("events")).filter(isObject);

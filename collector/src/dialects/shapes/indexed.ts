@@ -1,10 +1,13 @@
-import type { ToolSet } from "@toolglass/core/facts";
+import type { ModelFact, ToolSet } from "@toolglass/core/facts";
 import { isObject, type Json, type JsonObject } from "@toolglass/core/json";
 import type { Attributes } from "../../otlp/attributes.ts";
+import { readMessage, type Turn } from "./messages.ts";
+import { replyOf } from "./replies.ts";
 import { asPartial, internedTools } from "./tools.ts";
 import { markIfCut } from "./values.ts";
 
 const MAX_SEGMENTS = 10;
+const LEGACY_CALL = /function_call_(name|arguments)(?:_json)?$/;
 const INDEX = /^\d{1,9}$/;
 /** OpenInference names each list item's type in its keys. */
 const TYPE_NAMES = new Set(["message", "tool_call", "message_content", "tool"]);
@@ -22,7 +25,7 @@ function unflatten(attributes: Attributes, prefix: string): JsonObject {
   const root: JsonObject = Object.create(null);
   for (const key of attributes.keys()) {
     if (!key.startsWith(prefix)) continue;
-    const path = key.slice(prefix.length).split(".", MAX_SEGMENTS);
+    const path = key.slice(prefix.length).replace(LEGACY_CALL, "function_call.$1").split(".", MAX_SEGMENTS);
     const leaf = path.pop() ?? "";
     if (!INDEX.test(path[0] ?? "")) continue;
     let node = root;
@@ -38,17 +41,34 @@ function unflatten(attributes: Attributes, prefix: string): JsonObject {
   return root;
 }
 
+interface Indexed {
+  items: JsonObject[];
+  /** False when an index is missing. */
+  isWhole: boolean;
+}
+
 /** The list that `PREFIX.0.role`, `PREFIX.1.tool_calls.0.name` and so on spell out. */
-export function indexedList(attributes: Attributes, prefix: string): JsonObject[] | undefined {
-  const items = Object.values(unflatten(attributes, prefix)).map(withLists).filter(isObject);
-  return items.length > 0 ? items : undefined;
+function indexedList(attributes: Attributes, prefix: string): Indexed | undefined {
+  const root = unflatten(attributes, prefix);
+  const items = Object.values(root).map(withLists).filter(isObject);
+  return items.length > 0 ? { items, isWhole: items.every((_, index) => index in root) } : undefined;
 }
 
 export function indexedTools(attributes: Attributes, prefix: string): ToolSet | undefined {
-  const root = unflatten(attributes, prefix);
-  const items = Object.values(root).filter(isObject);
-  if (items.length === 0) return undefined;
-  const tools = internedTools(items.map((item) => item.json_schema ?? item));
-  const isWhole = items.every((item, index) => root[index] !== undefined && (item.json_schema ?? item.name));
-  return isWhole ? tools : asPartial(tools);
+  const list = indexedList(attributes, prefix);
+  if (!list) return undefined;
+  const tools = internedTools(list.items.map((item) => item.json_schema ?? item));
+  return list.isWhole && list.items.every((item) => item.json_schema ?? item.name) ? tools : asPartial(tools);
+}
+
+export function fillIndexedInput(model: ModelFact, attributes: Attributes, prefix: string): void {
+  const list = model.input ? undefined : indexedList(attributes, prefix);
+  if (!list) return;
+  model.input = list.items.map((message) => readMessage(message));
+  if (!list.isWhole) model.sawMore = true;
+}
+
+export function indexedReply(attributes: Attributes, prefix: string, choices?: number): Turn | undefined {
+  const turns = indexedList(attributes, prefix)?.items.map((message) => readMessage({ role: "assistant", ...message }));
+  return replyOf(turns, choices);
 }

@@ -1,7 +1,7 @@
 import type { Message, Proposal, ToolResult } from "@toolglass/core/facts";
 import { isObject, type Json, type JsonObject } from "@toolglass/core/json";
 import type { Finish } from "./finish.ts";
-import { readResult } from "./results.ts";
+import { readResult, withoutGeminiWrapper } from "./results.ts";
 import { decoded, idOf, listOf, objectOf, textOf } from "./values.ts";
 
 /** A message, and how it ended where it says so. */
@@ -62,7 +62,7 @@ function addUntypedPart(turn: Turn, part: JsonObject): void {
   const call = part.functionCall ?? part.function_call ?? part.toolUse;
   const result = part.functionResponse ?? part.function_response ?? part.toolResult;
   if (isObject(call)) addProposal(turn, call);
-  else if (isObject(result)) addResult(turn, result);
+  else if (isObject(result)) addResult(turn, { ...result, response: withoutGeminiWrapper(result.response) });
   else if (typeof (part.text ?? part.content) === "string")
     addText(turn, part.thought ? "" : (part.text ?? part.content));
   else if (Object.keys(part).some((key) => part[key] && MEDIA.test(key))) turn.hasMedia = true;

@@ -8,20 +8,34 @@ import { fillSettings } from "./request.ts";
 import { filledUsage, readUsage } from "./usage.ts";
 import { at, decoded, isBrokenJson, objectOf, textOf } from "./values.ts";
 
-const isItem = (item: Json | undefined) => isObject(item) && (item.type ?? item.role) !== undefined;
-const joinItems = (items: Json[]) =>
-  items.every(isItem) ? joinTurns(items.map((item) => readMessage(item))) : undefined;
+// The same attribute may hold a provider's body or a structured reply, so a body is known by more than one key.
 
-function replyIn(body: JsonObject): Turn | undefined {
-  const choice = at(body.choices ?? body.candidates, 0);
-  if (isObject(choice)) return readMessage({ role: "assistant", ...choice });
-  if (Array.isArray(body.output)) return joinItems(body.output);
-  const message = at(body.output, "message") ?? body.message;
-  if (isObject(message)) return readMessage(message);
-  const isMessage = body.role !== undefined || body.type === "ai" || at(body.content, "parts") !== undefined;
-  if (isMessage) return readMessage({ ...body, role: "assistant" });
-  return body.type === "function_call" ? readMessage(body) : undefined;
+const REPLY_ROLES = new Set<Json | undefined>(["assistant", "model", "ai"]);
+const ITEM_TYPE = /^(reasoning|thinking|tool_use|\w+_call)$/;
+
+const isReply = (item: Json | undefined): item is JsonObject =>
+  isObject(item) && (REPLY_ROLES.has(item.role ?? item.type) || ITEM_TYPE.test(textOf(item.type) ?? ""));
+
+function replyIn(body: Json | undefined): Turn | undefined {
+  if (Array.isArray(body)) return body.some(isReply) ? joinTurns(body.map((item) => readMessage(item))) : undefined;
+  if (!isObject(body)) return undefined;
+  const choice = objectOf(at(body.choices ?? body.candidates, 0));
+  if (choice && (isReply(choice.message ?? choice.content) || (choice.finish_reason ?? choice.finishReason))) {
+    return readMessage({ role: "assistant", ...choice });
+  }
+  if (Array.isArray(body.output)) return replyIn(body.output);
+  if (isReply(body.content)) return readMessage({ ...body, role: "assistant" });
+  const message = [body, body.message, at(body.output, "message")].find(isReply);
+  return message && readMessage(message);
 }
+
+const BODY_SIGNS = [
+  "usageMetadata",
+  "usage_metadata",
+  "promptFeedback",
+  "system_fingerprint",
+  "combined_chunk_content",
+];
 
 /** LangChain's `LLMResult`. When parsing the reply failed, only the provider's own body holds it. */
 function fillGeneration(model: ModelFact, body: JsonObject, generation: JsonObject): void {
@@ -41,32 +55,35 @@ function fillGeneration(model: ModelFact, body: JsonObject, generation: JsonObje
   setReply(model, readMessage({ ...(message ?? { content: generation.text }), role: "assistant" }));
 }
 
-function fillBody(model: ModelFact, body: JsonObject): void {
-  if (body.object === "response") fillSettings(model, body);
-  const isBlocked = at(body.promptFeedback ?? body.prompt_feedback, "blockReason") !== undefined;
+function fillBody(model: ModelFact, body: JsonObject): boolean {
+  const reply = replyIn(body);
+  const isResponse = body.object === "response";
+  if (!reply && !isResponse && !model.embedding && !BODY_SIGNS.some((key) => key in body)) return false;
+  if (isResponse) fillSettings(model, body);
+  const isBlocked = at(body.promptFeedback, "blockReason") !== undefined;
   const reason = at(body.incomplete_details, "reason") ?? body.stop_reason ?? body.stopReason ?? body.finish_reason;
   model.finish = isBlocked ? "refusal" : (finishOf(reason) ?? model.finish);
   model.usage = filledUsage(model.usage, readUsage(body.usage ?? body.usageMetadata ?? body.usage_metadata));
   model.model ??= textOf(body.model ?? body.modelVersion);
-  if (!model.embedding) setReply(model, replyIn(body));
+  setReply(model, reply);
+  return true;
 }
 
-/** Fills what the model call still lacks from a response's body, in any provider's spelling. */
-export function fillResponse(model: ModelFact, json: Json | undefined): void {
-  const body = decoded(json);
-  if (Array.isArray(body) && !model.embedding) setReply(model, joinItems(body));
-  if (!isObject(body)) return;
+/** Fills what the model call still lacks from a response's body, in any provider's spelling. False if it is no body. */
+export function fillResponse(model: ModelFact, json: Json | undefined): boolean {
+  const sent = decoded(json);
+  const body = Array.isArray(sent) ? { output: sent } : sent;
+  if (!isObject(body)) return false;
   const generation = objectOf(at(body.generations, 0, 0) ?? at(body.generations, 0));
-  if (generation) fillGeneration(model, body, generation);
-  else fillBody(model, body);
+  if (!generation) return fillBody(model, body);
+  fillGeneration(model, body, generation);
+  return true;
 }
 
 /** As `fillResponse`, for an attribute that holds either a body or just the reply's text. */
 export function fillResponseOrText(model: ModelFact, value: Json | undefined): void {
-  fillResponse(model, value);
   const text = textOf(value);
+  if (fillResponse(model, value) || text === undefined || model.embedding) return;
   // JSON that cannot be read may be a body that was cut, and must not pass for the reply.
-  if (text !== undefined && text !== "{}" && !isBrokenJson(text) && !model.embedding) {
-    setReply(model, readMessage({ role: "assistant", content: text }));
-  }
+  if (text !== "{}" && !isBrokenJson(text)) setReply(model, readMessage({ role: "assistant", parts: [text] }));
 }

@@ -3,64 +3,98 @@ import { isObject, type Json, type JsonObject, parseJson } from "@toolglass/core
 import { decoded, idOf, objectOf, textOf } from "./values.ts";
 
 const TEXT_TYPES = new Set<Json | undefined>(["text", "input_text", "output_text"]);
+const TYPED_OUTPUTS = new Set<Json | undefined>(["text", "json", "content", "error-text", "error-json"]);
+const MCP_KEYS = new Set(["content", "isError", "is_error", "structuredContent", "_meta", "meta"]);
+/** How an envelope starts as JSON text. Other text is left unparsed, since most results are never looked into. */
+const ENVELOPE_START = /^\[?\s*\{\s*"(?:type|text|content|isError|is_error|lc|_?meta|structuredContent)"/;
+/** Pydantic AI marks a failure only by ending it with this. */
+const RETRY_PROMPT = "\n\nFix the errors and try again.";
 
 const isTextBlock = (block: Json): block is JsonObject & { text: string } =>
   isObject(block) && typeof block.text === "string" && (TEXT_TYPES.has(block.type) || Object.keys(block).length === 1);
 
-const joinedText = (blocks: Json[]) =>
-  blocks.length > 0 && blocks.every(isTextBlock) ? blocks.map((block) => block.text).join("\n") : undefined;
+const joinedText = (blocks: Json | undefined) =>
+  Array.isArray(blocks) && blocks.length > 0 && blocks.every(isTextBlock)
+    ? blocks.map((block) => block.text).join("\n")
+    : undefined;
 
-const MCP_KEYS = new Set(["content", "isError", "is_error", "structuredContent", "_meta", "meta"]);
-const TYPED_OUTPUTS = new Set(["text", "json", "content", "error-text", "error-json"]);
-/** How an envelope starts as JSON text. Other text is left unparsed, since most results are never looked into. */
-const ENVELOPE_START = /^\[?\s*\{\s*"(?:type|text|content|isError|is_error|lc|_?meta|structuredContent)"/;
+const newResult = (content: Json | undefined): ToolResult => ({
+  id: undefined,
+  name: undefined,
+  content,
+  isError: undefined,
+  isDenied: undefined,
+});
 
-/** Takes the envelopes of MCP, the AI SDK, LangChain and content blocks off a result. The tool's own value stays. */
-function unwrap(result: ToolResult): ToolResult {
+/** The envelopes of MCP, the AI SDK and content blocks. */
+function openEnvelope(result: ToolResult, value: JsonObject): void {
+  const { type } = value;
+  const keys = Object.keys(value);
+  if (
+    type === "execution-denied" ||
+    (value.denied === true && keys.every((key) => key === "denied" || key === "reason"))
+  ) {
+    result.isDenied = true;
+    result.content = value.reason ?? "";
+  } else if (
+    TYPED_OUTPUTS.has(type) &&
+    value.value !== undefined &&
+    keys.every((key) => /^(type|value|provider\w+)$/.test(key))
+  ) {
+    if (type === "error-text" || type === "error-json") result.isError = true;
+    result.content = joinedText(value.value) ?? value.value;
+  } else if (type === "text" && keys.length === 2 && isTextBlock(value)) {
+    result.content = value.text;
+  } else if (Array.isArray(value.content) && keys.every((key) => MCP_KEYS.has(key))) {
+    if (value.isError === true || value.is_error === true) result.isError = true;
+    result.content = joinedText(value.content) ?? result.content;
+  }
+}
+
+const parsedEnvelope = (content: Json | undefined) =>
+  typeof content === "string" && ENVELOPE_START.test(content) ? decoded(content) : content;
+
+/** Takes a framework's envelope off a result. The tool's own value stays as it is. */
+function unwrapped(result: ToolResult): ToolResult {
   // Frameworks that serialise every result put a text in quotes.
   if (typeof result.content === "string" && result.content[0] === '"') {
     result.content = parseJson(result.content) ?? result.content;
   }
-  const { content } = result;
-  const value = typeof content === "string" && ENVELOPE_START.test(content) ? decoded(content) : content;
-  if (Array.isArray(value)) {
-    result.content = joinedText(value) ?? content;
-    return result;
-  }
-  if (!isObject(value)) return result;
-  const { type } = value;
-  const message = value.lc === undefined ? undefined : objectOf(value.kwargs);
-  if (message?.tool_call_id !== undefined || (type === "tool" && value.tool_call_id !== undefined)) {
-    return readResult(message ?? value, result);
-  }
-  if (type === "execution-denied") {
-    result.content = value.reason ?? type;
-  } else if (typeof type === "string" && TYPED_OUTPUTS.has(type) && value.value !== undefined) {
-    if (type.startsWith("error")) result.isError = true;
-    result.content = value.value;
-    if (type === "content") unwrap(result);
-  } else if (type === "text" && isTextBlock(value) && Object.keys(value).length === 2) {
-    result.content = value.text;
-  } else if (Array.isArray(value.content) && Object.keys(value).every((key) => MCP_KEYS.has(key))) {
-    if (value.isError === true || value.is_error === true) result.isError = true;
-    result.content = joinedText(value.content) ?? result.content;
-  }
+  const value = parsedEnvelope(result.content);
+  if (isObject(value)) openEnvelope(result, value);
+  else result.content = joinedText(value) ?? result.content;
+  if (typeof result.content === "string" && result.content.endsWith(RETRY_PROMPT)) result.isError = true;
   return result;
 }
 
-/** What a tool returned, as a tool span records it. */
-export const resultOf = (content: Json | undefined): ToolResult | undefined =>
-  content === undefined ? undefined : unwrap({ id: undefined, name: undefined, content, isError: undefined });
-
 /** A result part or a tool message, in any provider's or framework's spelling. */
-export function readResult(part: JsonObject, outer?: ToolResult): ToolResult {
-  const failed = part.is_error === true || part.isError === true || part.status === "error" || outer?.isError;
-  const result: ToolResult = {
-    id: idOf(part.tool_call_id ?? part.call_id ?? part.tool_use_id ?? part.toolCallId ?? part.toolUseId ?? part.id),
-    name: textOf(part.toolName ?? part.tool_name ?? part.name),
-    content: part.response ?? part.result ?? part.output ?? part.content,
-    isError: failed || undefined,
-  };
-  // A message inside a message is data: unwrapping stops, so that no nesting can overflow the stack.
-  return outer && isObject(decoded(result.content)) ? result : unwrap(result);
+export function readResult(part: JsonObject): ToolResult {
+  const result = newResult(part.response ?? part.result ?? part.output ?? part.content);
+  result.id = idOf(
+    part.tool_call_id ??
+      part.call_id ??
+      part.callId ??
+      part.tool_use_id ??
+      part.toolCallId ??
+      part.toolUseId ??
+      part.id,
+  );
+  result.name = textOf(part.toolName ?? part.tool_name ?? part.name);
+  if (part.is_error === true || part.isError === true || part.status === "error") result.isError = true;
+  return unwrapped(result);
+}
+
+/** What a tool returned, as a tool span records it. LangChain's tools return a whole message. */
+export function resultOf(content: Json | undefined): ToolResult | undefined {
+  if (content === undefined) return undefined;
+  const value = parsedEnvelope(content);
+  const message = isObject(value) ? (objectOf(value.kwargs) ?? objectOf(value.data) ?? value) : undefined;
+  return message?.tool_call_id === undefined ? unwrapped(newResult(content)) : readResult(message);
+}
+
+/** Gemini takes only objects as results, so its clients put any other value under one key. */
+export function withoutGeminiWrapper(response: Json | undefined): Json | undefined {
+  return isObject(response) && /^(result|output)$/.test(Object.keys(response).join())
+    ? (response.result ?? response.output)
+    : response;
 }

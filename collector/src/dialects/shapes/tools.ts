@@ -81,7 +81,6 @@ export function readTools(json: Json): ToolSet {
   return { definitions, complete };
 }
 
-/** For tools and schemas that stand inside a larger value, or are spread over many attributes. */
 export const internedTools = interned(readTools);
 export const internedSchema = interned(schemaOf);
 
