@@ -18,7 +18,7 @@ function contractOf(attributes: Attributes, seen: OutputContract | undefined): O
   return {
     id,
     version: attributes.text(TOOLGLASS.schemaVersion),
-    name: seen?.name,
+    name: attributes.text(TOOLGLASS.schemaName) ?? seen?.name,
     schema: schema ?? seen?.schema,
     requestedMode: requestedMode ?? seen?.requestedMode,
     actualMode: actualMode ?? seen?.actualMode,

@@ -1,6 +1,8 @@
 /** Span attributes of our own. Everything else that the SDK sends follows the GenAI conventions. */
 export const TOOLGLASS = {
   schemaId: "toolglass.schema.id",
+  /** The name that the provider was given. Unlike an id, it may be a stock one such as `output`. */
+  schemaName: "toolglass.schema.name",
   schemaVersion: "toolglass.schema.version",
   schemaJson: "toolglass.schema.json",
   modeRequested: "toolglass.mode.requested",

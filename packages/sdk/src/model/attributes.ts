@@ -25,15 +25,13 @@ export function requestAttributes(request: ModelRequest, newResults: ToolResult[
   };
 }
 
-/** The names that client libraries give every schema. Toolglass tells those apart by their properties. */
-const UNNAMED = "output";
-
 export function contractAttributes(request: ModelRequest, attempt: Attempt | undefined, privacy: Privacy): Attributes {
   const { output } = request;
   if (!output && !attempt) return {};
   return {
     "gen_ai.output.type": output && "json",
-    [TOOLGLASS.schemaId]: attempt?.contract.schemaId ?? output?.name ?? UNNAMED,
+    [TOOLGLASS.schemaId]: attempt?.contract.schemaId,
+    [TOOLGLASS.schemaName]: output?.name,
     [TOOLGLASS.schemaVersion]: attempt?.contract.version?.toString(),
     [TOOLGLASS.schemaJson]: privacy.schema(jsonSchemaOf(attempt?.contract.schema) ?? output?.schema),
     [TOOLGLASS.modeRequested]: attempt?.requestedMode,
