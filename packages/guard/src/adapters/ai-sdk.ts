@@ -1,0 +1,39 @@
+import { type JSONSchema7, jsonSchema, type ModelMessage, type Tool, tool } from "ai";
+import { toJsonText } from "../json.ts";
+import { byName } from "../tools/by-name.ts";
+import { orThrow, type Presentation, present } from "../tools/present.ts";
+import type { GuardedTool, Policy } from "../tools/types.ts";
+
+/**
+ * Guarded tools for `generateText`, `streamText` and the AI SDK's agents. Without `policy.approve`, a call that needs
+ * confirmation becomes one of the AI SDK's own approval requests.
+ */
+export function toAiSdkTools<Context = undefined>(
+  tools: readonly GuardedTool<never, unknown, Context>[],
+  policy: Policy<Context> & Presentation,
+): Record<string, Tool<unknown, unknown>> {
+  const convert = (guarded: GuardedTool<never, unknown, Context>) =>
+    tool<unknown, unknown>({
+      description: guarded.description,
+      // Given no validator, the AI SDK leaves the arguments as the model wrote them.
+      inputSchema: jsonSchema(guarded.jsonSchema as JSONSchema7),
+      needsApproval: (input) => !policy.approve && guarded.needsApproval(toJsonText(input), policy.context as Context),
+      async execute(input, { toolCallId, messages, abortSignal = policy.signal }) {
+        const approve = policy.approve ?? (() => wasApproved(messages, toolCallId) || undefined);
+        const call = { id: toolCallId, arguments: toJsonText(input) };
+        const outcome = await guarded.propose(call, { ...policy, approve, signal: abortSignal });
+        return JSON.parse(toJsonText(await present(orThrow(outcome), policy)));
+      },
+    });
+  return Object.fromEntries([...byName(tools)].map(([name, guarded]) => [name, convert(guarded)]));
+}
+
+function wasApproved(messages: ModelMessage[], callId: string): boolean {
+  const request = messages
+    .flatMap((message) => (message.role === "assistant" && Array.isArray(message.content) ? message.content : []))
+    .filter((part) => part.type === "tool-approval-request")
+    .findLast((part) => part.toolCallId === callId);
+  const last = messages.at(-1);
+  const answers = last?.role === "tool" ? last.content.filter((part) => part.type === "tool-approval-response") : [];
+  return answers.find(({ approvalId }) => approvalId === request?.approvalId)?.approved === true;
+}

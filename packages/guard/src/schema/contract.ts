@@ -1,0 +1,95 @@
+import type { Violation } from "@toolglass/core/facts";
+import type { Json, JsonObject } from "@toolglass/core/json";
+import { isObscured } from "@toolglass/core/marks";
+import { entriesOf } from "@toolglass/schemas/keywords";
+import { linearPattern } from "@toolglass/schemas/patterns";
+import { below } from "@toolglass/schemas/pointer";
+import { validate, whyUnusable } from "@toolglass/schemas/validate";
+import { subschemas } from "@toolglass/schemas/walk";
+import { toJsonText } from "../json.ts";
+import type { Issue, Schema, StandardIssue, StandardSchema } from "./types.ts";
+
+const MAX_ISSUES = 20;
+
+export type Checked = { ok: true; value: unknown } | { ok: false; violations: Violation[] };
+
+/** The app's own schema, which has the last word whatever the provider was sent. */
+export interface Contract {
+  json: JsonObject;
+  check(value: Json): Promise<Checked>;
+}
+
+const contracts = new WeakMap<Schema, Contract>();
+
+export function contractOf(schema: Schema): Contract {
+  const standard = schema["~standard"];
+  const contract = contracts.get(schema) ?? (standard ? standardContract(standard) : jsonContract(schema));
+  contracts.set(schema, contract);
+  return contract;
+}
+
+export const wholeValue = (keyword: string, message: string): Violation[] => [{ path: "", keyword, message }];
+
+export const issuesOf = (violations: Violation[]): Issue[] =>
+  violations.slice(0, MAX_ISSUES).map(({ pointer, path, keyword, message }) => ({
+    field: pointer ?? path,
+    kind: keyword,
+    message: message ?? keyword,
+  }));
+
+export const describeIssues = (issues: Issue[]): string =>
+  issues.map(({ field, message }) => (field ? `${field}: ${message}` : message)).join("; ");
+
+const copyOf = (schema: object): JsonObject => JSON.parse(JSON.stringify(schema));
+
+function standardContract(standard: StandardSchema["~standard"]): Contract {
+  if (!standard.jsonSchema) {
+    throw new TypeError("This schema gives no JSON Schema. Use zod 4.2 or later, or plain JSON Schema");
+  }
+  const json = copyOf(standard.jsonSchema.input({ target: "draft-2020-12" }));
+  return {
+    json,
+    async check(value) {
+      const result = await standard.validate(value);
+      if (!result.issues) return { ok: true, value: result.value };
+      const known = validate(json, value) ?? [];
+      const violations = result.issues.slice(0, MAX_ISSUES).flatMap((issue) => explain(issue, known));
+      return { ok: false, violations: [...new Set(violations)] };
+    },
+  };
+}
+
+/** A library's issue under the JSON Schema keyword that it stands for, so that all stacks are counted alike. */
+function explain({ message, path = [] }: StandardIssue, known: Violation[]): Violation[] {
+  const keys = path.map((part) => (typeof part === "object" ? part.key : part));
+  const pointer = keys.map((key) => below("", String(key))).join("");
+  const same = known.find((violation) => violation.pointer === pointer);
+  if (same) return [{ ...same, message }];
+  const deeper = known.filter((violation) => violation.pointer?.startsWith(`${pointer}/`));
+  if (deeper.length) return deeper;
+  const generic = keys.map((key) => below("", typeof key === "number" ? "*" : String(key))).join("");
+  return [{ path: generic, pointer, keyword: "refinement", message }];
+}
+
+/** The shared validator lets pass what it cannot judge, which suits telemetry. Here that must be a refusal. */
+function jsonContract(schema: object): Contract {
+  const json = copyOf(schema);
+  const fault = whyUnusable(json) ?? uncheckablePattern(json);
+  if (fault) throw new TypeError(`This JSON Schema cannot be enforced: ${fault}`);
+  return {
+    json,
+    async check(value) {
+      const violations = isObscured(toJsonText(value))
+        ? wholeValue("unchecked", "holds a placeholder for masked or cut text")
+        : (validate(json, value) ?? wholeValue("unchecked", "is too large to check"));
+      return violations.length ? { ok: false, violations } : { ok: true, value };
+    },
+  };
+}
+
+function uncheckablePattern(json: JsonObject): string | undefined {
+  const pattern = subschemas(json)
+    .flatMap(({ node }) => [node.pattern, ...entriesOf(node.patternProperties).map(([source]) => source)])
+    .find((source) => typeof source === "string" && !linearPattern(source));
+  return pattern ? `the pattern ${pattern} cannot be matched in linear time` : undefined;
+}
