@@ -11,7 +11,7 @@ import { MARK } from "./marks.ts";
 import { readMastra } from "./mastra/mastra.ts";
 import { readMcp } from "./mcp/mcp.ts";
 import { readOpenInference } from "./openinference/openinference.ts";
-import { readTraceloopAnthropic, readTraceloopEntity } from "./openllmetry/openllmetry.ts";
+import { readTraceloopAnthropic, readTraceloopEntity, readTraceloopModel } from "./openllmetry/openllmetry.ts";
 import { readLogfire } from "./pydantic/logfire.ts";
 import { readPydanticAi } from "./pydantic/pydantic-ai.ts";
 
@@ -38,6 +38,7 @@ const DIALECTS: readonly Dialect[] = [
   { mark: MARK.langfuse, stack: "langfuse", read: readLangfuse },
   { mark: MARK.genAi, stack: "pydantic-ai", needsScope: true, read: readPydanticAi },
   { mark: MARK.genAi, stack: "openllmetry-anthropic", needsScope: true, read: readTraceloopAnthropic },
+  { mark: MARK.genAi, stack: "openllmetry", needsScope: true, read: readTraceloopModel },
   { mark: MARK.genAi, stack: "genai", read: readGenAi },
 ];
 

@@ -81,7 +81,7 @@ export const STACKS = {
     },
   },
   "ai-sdk": {
-    title: "Vercel AI SDK 5 or 6",
+    title: "Vercel AI SDK 4 to 6",
     settings: {
       ...everything(RECORD),
       outputSchemas: "Use `generateObject` or `streamObject`, with `recordInputs` on.",

@@ -16,7 +16,7 @@ function modelOf(span: Span, marks: number): ModelFact {
   const model = genAiModel(span, marks);
   const response = sent(span, "llm_response");
   // The span's own output count leaves out the thoughts.
-  model.usage = filledUsage(readUsage(response?.usage_metadata), model.usage);
+  model.usage = filledUsage(readUsage(response?.usage_metadata ?? response?.usageMetadata), model.usage);
   fillRequest(model, sent(span, "llm_request"));
   fillResponse(model, response);
   return model;

@@ -52,6 +52,8 @@ function modelOf(span: Span, marks: number, operation: string): ModelFact {
   const object = operation.includes("streamObject") ? streamedObject(attributes) : undefined;
   const text =
     object ?? textOf(markIfCut(attributes.value("ai.response.object") ?? attributes.value("ai.response.text")));
+  // Version 4 may get its object by way of a tool of its own.
+  if (operation.includes("Object") && model.finish === "tool_calls") model.finish = "stop";
   const toolCalls = attributes.json("ai.response.toolCalls");
   if (text ?? toolCalls) setReply(model, readMessage({ role: "assistant", parts: [text ?? ""], toolCalls }));
   return model;

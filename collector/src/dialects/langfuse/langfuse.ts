@@ -3,10 +3,11 @@ import { isObject, type Json, type JsonObject } from "@toolglass/core/json";
 import type { Span } from "../../otlp/span.ts";
 import { genAiModel, genAiTool, readGenAi } from "../genai/genai.ts";
 import { argumentsIn, setOutput } from "../shapes/executions.ts";
+import { providerOf } from "../shapes/providers.ts";
 import { fillRequest, fillSettings } from "../shapes/request.ts";
 import { fillResponseOrText } from "../shapes/response.ts";
 import { filledUsage, newUsage, readUsage } from "../shapes/usage.ts";
-import { at, decoded, objectOf, textOf } from "../shapes/values.ts";
+import { at, decoded, isBrokenJson, objectOf, textOf } from "../shapes/values.ts";
 
 const field = ({ attributes }: Span, name: string) => attributes.value(`langfuse.observation.${name}`);
 
@@ -29,6 +30,7 @@ function usageIn(details: JsonObject | undefined): Usage | undefined {
 /** Langfuse's LangChain handlers list tool definitions as messages, and give a result its tool's name for a role. */
 function requestIn(input: Json | undefined): Json | undefined {
   const messages = decoded(input);
+  if (typeof messages === "string" && !isBrokenJson(messages)) return [{ role: "user", content: messages }];
   if (!Array.isArray(messages)) return messages;
   const isDefinition = (message: Json) =>
     at(message, "role") === "tool" &&
@@ -48,6 +50,7 @@ function requestIn(input: Json | undefined): Json | undefined {
 
 function modelOf(span: Span, marks: number, embedding: boolean): ModelFact {
   const model = genAiModel(span, marks, embedding || undefined);
+  model.provider ??= providerOf(textOf(field(span, "metadata.ls_provider")));
   model.model ??= textOf(field(span, "model.name"));
   model.usage = filledUsage(model.usage, usageIn(objectOf(field(span, "usage_details"))));
   fillSettings(model, objectOf(field(span, "model.parameters")));

@@ -1,25 +1,63 @@
-import type { Fact } from "@toolglass/core/facts";
-import { canonicalJson } from "@toolglass/core/json";
+import type { Fact, ToolFact } from "@toolglass/core/facts";
+import { canonicalJson, type JsonObject } from "@toolglass/core/json";
 import type { Span } from "../../otlp/span.ts";
+import { newTool } from "../blank.ts";
 import { genAiTool, readGenAi } from "../genai/genai.ts";
+import { roleOf } from "../genai/operations.ts";
 import { argumentsIn, setOutput } from "../shapes/executions.ts";
-import { readResult } from "../shapes/results.ts";
+import { readMessage } from "../shapes/messages.ts";
+import { readResult, resultOf } from "../shapes/results.ts";
 import { withCacheAdded } from "../shapes/usage.ts";
-import { objectOf } from "../shapes/values.ts";
+import { at, listOf, objectOf, textOf } from "../shapes/values.ts";
 
-/** Traceloop's entities: decorated functions, LangChain's tools and MCP calls. Its model spans are GenAI's. */
-export function readTraceloopEntity(span: Span, marks: number): Fact {
+const TOOL_CLASS = /^Dynamic(Structured)?Tool$/;
+
+function toolOf(span: Span, input: JsonObject | undefined): ToolFact {
   const { attributes } = span;
-  if (attributes.text("traceloop.span.kind") !== "tool") return readGenAi(span, marks);
   const tool = genAiTool(span, attributes.text("traceloop.entity.name") ?? span.name.replace(/\.tool$/, ""));
-  const input = objectOf(attributes.json("traceloop.entity.input"));
   const output = attributes.value("traceloop.entity.output");
   const isMcp = input?.tool_name !== undefined || span.sender.scopeName.includes("mcp");
   const envelope = isMcp ? objectOf(output) : undefined;
   tool.arguments ??= isMcp ? objectOf(input?.arguments) : argumentsIn(input);
   if (envelope?.result === undefined) setOutput(tool, output);
   else tool.result ??= readResult(envelope);
+  // For LangChain.js, the span has only the name of the tool's class.
+  if (TOOL_CLASS.test(tool.name)) tool.name = tool.result?.name ?? tool.name;
   return tool;
+}
+
+/** Its LangChain.js model spans lack the proposals, so LangGraph's step around a call is the only record of one. */
+function graphStepOf({ attributes }: Span, call: JsonObject): ToolFact {
+  const tool = newTool(textOf(call.name) ?? "", textOf(call.id));
+  tool.arguments = call.args;
+  tool.result = resultOf(at(attributes.json("traceloop.entity.output"), "messages", 0));
+  tool.handedOff = true;
+  return tool;
+}
+
+/** Traceloop's entities: decorated functions, LangChain's tools and MCP calls. */
+export function readTraceloopEntity(span: Span, marks: number): Fact {
+  const { attributes } = span;
+  const input = objectOf(attributes.json("traceloop.entity.input"));
+  if (attributes.text("traceloop.span.kind") === "tool" || roleOf(span) === "tool") return toolOf(span, input);
+  const call = objectOf(input?.lg_tool_call);
+  const isStep = call && span.name.endsWith("RunnableSequence");
+  return isStep ? graphStepOf(span, call) : readTraceloopModel(span, marks);
+}
+
+/** For the Responses API, the whole history is recorded as the text of one user message. */
+export function readTraceloopModel(span: Span, marks: number): Fact {
+  const model = readGenAi(span, marks);
+  if (model.kind !== "model") return model;
+  const prompts = model.input?.filter(({ role }) => role !== "system") ?? [];
+  const items = prompts.length === 1 ? listOf(prompts[0]?.text) : [];
+  if (items.length > 0 && items.every((item) => at(item, "role") ?? at(item, "call_id") ?? at(item, "summary"))) {
+    model.input = [
+      ...(model.input ?? []).filter(({ role }) => role === "system"),
+      ...items.map((item) => readMessage(item)),
+    ];
+  }
+  return model;
 }
 
 /** Up to this version, its input count leaves out the cache. */
