@@ -66,17 +66,15 @@ function usageOf(usage: JsonObject | undefined): Attributes {
 }
 
 /** `input` holds only what is new since the previous reply, so that size grows in step with the transcript. */
-function modelStep(transcript: Transcript, input: TranscriptTurn[], reply: TranscriptTurn, isFirst: boolean): Step {
+function modelStep(transcript: Transcript, input: TranscriptTurn[], reply: TranscriptTurn): Step {
   const model = reply.model ?? transcript.model;
   const output = reply === transcript.turns.at(-1) && !reply.proposals ? transcript.output : undefined;
-  const system = isFirst && transcript.system ? [{ type: "text", content: transcript.system }] : undefined;
   return {
     name: model ? `chat ${model}` : "chat",
     attributes: {
       "gen_ai.operation.name": "chat",
       "gen_ai.request.model": model,
       "gen_ai.response.finish_reasons": reply.finish && [reply.finish],
-      "gen_ai.system_instructions": system,
       "gen_ai.input.messages": input.flatMap(messagesOf),
       "gen_ai.output.messages": messagesOf(reply),
       [TOOLGLASS.schemaId]: output?.name,
@@ -110,7 +108,7 @@ function stepsOf(transcript: Transcript): Step[] {
   let input: TranscriptTurn[] = [];
   for (const turn of transcript.turns) {
     if (turn.role === "assistant") {
-      steps.push(modelStep(transcript, input, turn, steps.length === 0));
+      steps.push(modelStep(transcript, input, turn));
       input = [];
     } else input.push(turn);
   }

@@ -15,7 +15,6 @@ export interface Transcript {
   model?: string;
   user?: string;
   time?: number;
-  system?: string;
   tools?: Json;
   /** The `json_schema` of the request's `response_format`. It governs the last reply only. */
   output?: JsonObject;
@@ -66,9 +65,8 @@ export function readTranscript(record: JsonObject): Transcript {
     model: textOf(record.model),
     user: idOf(record.user_id ?? record.user),
     time: timeOf(record) ?? timeOf(messages[0]),
-    system: record.system ? readText(record.system) : undefined,
     tools: record.tools ?? record.functions ?? undefined,
     output: objectOf(at(record.response_format, "json_schema")),
-    turns,
+    turns: record.system ? [{ role: "system", text: readText(record.system) }, ...turns] : turns,
   };
 }
