@@ -1,13 +1,14 @@
 import { execFileSync } from "node:child_process";
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { build } from "esbuild";
 
 const ENTRIES = { index: "index", register: "register", wire: "wire/index" };
 const FORMATS = { esm: "js", cjs: "cjs" };
 const SPECIFIER = /(?<=from "|import\(")[^"]+/g;
 
+const out = resolve(process.argv[2] ?? join(import.meta.dirname, "dist"));
 process.chdir(import.meta.dirname);
 const require = createRequire(import.meta.url);
 const { dependencies } = require("./package.json");
@@ -32,8 +33,9 @@ const sharedIndex = (extension) => ({
 
 async function bundle(format) {
   const { metafile } = await build({
-    entryPoints: Object.entries(ENTRIES).map(([out, source]) => ({ out, in: `src/${source}.ts` })),
-    outdir: "dist",
+    entryPoints: Object.entries(ENTRIES).map(([name, source]) => ({ out: name, in: `src/${source}.ts` })),
+    absWorkingDir: import.meta.dirname,
+    outdir: out,
     outExtension: { ".js": `.${FORMATS[format]}` },
     bundle: true,
     format,
@@ -51,7 +53,7 @@ async function bundle(format) {
 function publishTypes(source, done) {
   if (done.has(source)) return;
   done.add(source);
-  const text = readFileSync(`dist/all-types/packages/sdk/src/${source}.d.ts`, "utf8").replace(
+  const text = readFileSync(`${out}/all-types/packages/sdk/src/${source}.d.ts`, "utf8").replace(
     /^import "[^"]+";\n/gm,
     "",
   );
@@ -59,10 +61,10 @@ function publishTypes(source, done) {
     if (specifier.startsWith(".")) publishTypes(join(dirname(source), specifier.replace(/\.ts$/, "")), done);
     else if (!(specifier in dependencies)) throw new Error(`The public types of ${source}.ts refer to ${specifier}`);
   }
-  mkdirSync(dirname(`dist/types/${source}`), { recursive: true });
+  mkdirSync(dirname(`${out}/types/${source}`), { recursive: true });
   for (const extension of Object.values(FORMATS)) {
     const renamed = text.replace(SPECIFIER, (specifier) => specifier.replace(/\.ts$/, `.${extension}`));
-    writeFileSync(`dist/types/${source}.d.${extension.replace("js", "ts")}`, renamed);
+    writeFileSync(`${out}/types/${source}.d.${extension.replace("js", "ts")}`, renamed);
   }
 }
 
@@ -75,13 +77,15 @@ function licencesOf(inputs) {
   return notices.join("\n\n");
 }
 
-rmSync("dist", { recursive: true, force: true });
+rmSync(out, { recursive: true, force: true });
 const [inputs] = await Promise.all(Object.keys(FORMATS).map(bundle));
-writeFileSync("dist/BUNDLED-LICENSES.md", licencesOf(inputs));
-copyFileSync("../../LICENSE", "dist/LICENSE");
+writeFileSync(`${out}/BUNDLED-LICENSES.md`, licencesOf(inputs));
+copyFileSync("../../LICENSE", `${out}/LICENSE`);
 
 const tsc = join(dirname(require.resolve("typescript/package.json")), require("typescript/package.json").bin.tsc);
-execFileSync(process.execPath, [tsc, "-p", "tsconfig.build.json"], { stdio: "inherit" });
+execFileSync(process.execPath, [tsc, "-p", "tsconfig.build.json", "--outDir", `${out}/all-types`], {
+  stdio: "inherit",
+});
 const published = new Set();
 for (const source of Object.values(ENTRIES)) publishTypes(source, published);
-rmSync("dist/all-types", { recursive: true });
+rmSync(`${out}/all-types`, { recursive: true });

@@ -1,5 +1,5 @@
-/** Groups of digits that are no part of a word or of a decimal fraction. */
-const DIGIT_RUN = /(?<![A-Za-z\d]|\d\.)\d{3,19}(?:[ -]\d{3,19}){0,40}(?![A-Za-z\d]|\.\d)/g;
+/** Groups of digits that are no part of a word or of a decimal fraction. The letter of an escape is no word. */
+const DIGIT_RUN = /(?:(?<![A-Za-z\d]|\d\.)|(?<=\\[nrt]))\d{3,19}(?:[ -]\d{3,19}){0,40}(?![A-Za-z\d]|\.\d)/g;
 
 function isCardNumber(digits: string): boolean {
   if (!/^[2-6]\d{12,18}$/.test(digits)) return false;

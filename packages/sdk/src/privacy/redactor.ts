@@ -6,7 +6,7 @@ import { maskCards } from "./cards.ts";
 
 const EMAIL = /[\p{L}\p{N}_][\p{L}\p{N}._+'-]{0,63}(?:@|%40)(?:[\p{L}\p{N}-]{1,63}\.){1,8}\p{L}{2,24}/gu;
 const HAS_ADDRESS = /(?:@|%40)[\p{L}\p{N}-]{1,63}\./u;
-const LOOKS_LIKE_JSON = /^\s*[[{]/;
+const LOOKS_LIKE_JSON = /^\s*[[{"]/;
 /** The name of a field in text that does not parse, such as cut-off JSON, a log line or a form. */
 const FIELD_NAME = /(?<![\w.-])([\w.-]{1,64})(?:\\?["']\s{0,3}:\s{0,3}|\s{0,3}=\s{0,3}|: {1,3})/g;
 const FIELD_VALUE = /"((?:[^"\\]|\\.){1,4000})|\\"([^"\\]+)|'([^']+)|((?:Bearer |Basic )?[^\s"'\\,;&{}[\]]+)/y;
