@@ -1,7 +1,15 @@
-import { stringify } from "safe-stable-stringify";
+import { configure, stringify } from "safe-stable-stringify";
 
-/** JSON with sorted keys. It takes circular values and BigInts, and gives `null` for `undefined`. */
-export const toJsonText = (value: unknown): string => stringify(value) ?? "null";
+const inGivenOrder = configure({ deterministic: false });
+
+/** As a JSON number, a large BigInt would be read back as another. */
+const bigIntsAsText = (_: string, value: unknown) => (typeof value === "bigint" ? String(value) : value);
+
+/** JSON for any value, circular ones included. `undefined` gives `null`. */
+export const toJsonText = (value: unknown): string => inGivenOrder(value, bigIntsAsText) ?? "null";
+
+/** The same with sorted keys, so that equal values give equal text. */
+export const comparableText = (value: unknown): string => stringify(value, bigIntsAsText) ?? "null";
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : toText(error));
 

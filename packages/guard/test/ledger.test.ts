@@ -93,9 +93,9 @@ describe("across processes", () => {
 
 describe("a side effect", () => {
   it("gives a repeat the stored reply, in the same form as the first", async () => {
-    const execute = vi.fn(() => ({ at: new Date(0) }));
+    const execute = vi.fn(() => ({ at: new Date(0), id: 2n ** 60n + 1n }));
     const [refund, order] = [refundTool(execute), randomUUID()];
-    const result = { at: "1970-01-01T00:00:00.000Z" };
+    const result = { at: "1970-01-01T00:00:00.000Z", id: "1152921504606846977" };
     expect(await refund.call({ order, cents: 5 }, policy)).toMatchObject({ status: "executed", result });
     expect(await refund.call({ cents: 5, order }, policy)).toMatchObject({ status: "replayed", result });
     expect(await refund.call({ order, cents: 6 }, policy)).toMatchObject({ ok: false, status: "key_conflict" });

@@ -17,7 +17,9 @@ async function play(replies: any[], tools: any[], options: object = {}) {
   const server = await scripted(replies);
   const request = { model: server.chat("gpt-5"), tools, settings: { maxRetries: 0 }, ...options };
   const result: any = await runTools({ ...request, prompt: "Help" });
-  const told = () => server.requests.at(-1)?.toolResults.map(({ content }) => JSON.parse(content));
+  // Version 7 of the AI SDK puts an error result inside `{ error }`.
+  const unwrap = (result: any) => (typeof result.error === "object" ? result.error : result);
+  const told = () => server.requests.at(-1)?.toolResults.map(({ content }) => unwrap(JSON.parse(content)));
   const resume = (approved: boolean, state = result.state, extra = {}): Promise<any> =>
     runTools({ ...request, ...extra, resume: { state, approved } });
   return { result, told, resume, requests: server.requests };

@@ -1,4 +1,4 @@
-import { type JSONSchema7, jsonSchema, type ModelMessage, type Tool, tool } from "ai";
+import { type JSONSchema7, jsonSchema, type ModelMessage, type Tool } from "ai";
 import { toJsonText } from "../json.ts";
 import { byName } from "../tools/by-name.ts";
 import { orThrow, type Presentation, present } from "../tools/present.ts";
@@ -12,19 +12,18 @@ export function toAiSdkTools<Context = undefined>(
   tools: readonly GuardedTool<never, unknown, Context>[],
   policy: Policy<Context> & Presentation,
 ): Record<string, Tool<unknown, unknown>> {
-  const convert = (guarded: GuardedTool<never, unknown, Context>) =>
-    tool<unknown, unknown>({
-      description: guarded.description,
-      // Given no validator, the AI SDK leaves the arguments as the model wrote them.
-      inputSchema: jsonSchema(guarded.jsonSchema as JSONSchema7),
-      needsApproval: (input) => !policy.approve && guarded.needsApproval(toJsonText(input), policy.context as Context),
-      async execute(input, { toolCallId, messages, abortSignal = policy.signal }) {
-        const approve = policy.approve ?? (() => wasApproved(messages, toolCallId) || undefined);
-        const call = { id: toolCallId, arguments: toJsonText(input) };
-        const outcome = await guarded.propose(call, { ...policy, approve, signal: abortSignal });
-        return JSON.parse(toJsonText(await present(orThrow(outcome), policy)));
-      },
-    });
+  const convert = (guarded: GuardedTool<never, unknown, Context>): Tool<unknown, unknown> => ({
+    description: guarded.description,
+    // Given no validator, the AI SDK leaves the arguments as the model wrote them.
+    inputSchema: jsonSchema(guarded.jsonSchema as JSONSchema7),
+    needsApproval: (input) => !policy.approve && guarded.needsApproval(toJsonText(input), policy.context as Context),
+    async execute(input, { toolCallId, messages, abortSignal = policy.signal }) {
+      const approve = policy.approve ?? (() => wasApproved(messages, toolCallId) || undefined);
+      const call = { id: toolCallId, arguments: toJsonText(input) };
+      const outcome = await guarded.propose(call, { ...policy, approve, signal: abortSignal });
+      return JSON.parse(toJsonText(await present(orThrow(outcome), policy)));
+    },
+  });
   return Object.fromEntries([...byName(tools)].map(([name, guarded]) => [name, convert(guarded)]));
 }
 

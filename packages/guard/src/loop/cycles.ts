@@ -1,11 +1,11 @@
-import { toJsonText } from "../json.ts";
+import { comparableText } from "../json.ts";
 import type { CallOutcome } from "../tools/types.ts";
 
 const LONGEST_CYCLE = 4;
 
 /** A replay or a stale result tells the model nothing new, so it counts as the same call again. */
 const signatureOf = (call: CallOutcome) =>
-  toJsonText([call.tool, call.arguments, call.ok ? call.result : call.message]);
+  comparableText([call.tool, call.arguments, call.ok ? call.result : call.message]);
 
 /** Whether the calls end in one call, or a cycle of a few, made `times` over with the same arguments and results. */
 export function endsInCycle(calls: readonly CallOutcome[], times: number): boolean {

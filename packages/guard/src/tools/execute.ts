@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, toJsonText } from "../json.ts";
+import { comparableText, messageOf, toJsonText } from "../json.ts";
 import { embeddedLedger } from "../ledger/embedded.ts";
 import type { AuditRecord, ClaimRequest, Ledger, OwnedClaim } from "../ledger/ledger.ts";
 import { type Ending, withDeadline } from "./deadline.ts";
@@ -45,7 +45,7 @@ async function executeOnce(call: Cleared, effect: Effect): Promise<Executed> {
     throw new TypeError(`The idempotency key of ${tool.name} must be non-empty text`);
   const ledger = policy.ledger ?? embeddedLedger();
   const leaseMs = (tool.timeoutMs ?? DEFAULT_TIMEOUT_MS) + LEASE_MARGIN_MS;
-  const request = { tool: tool.name, key, arguments: toJsonText(record.arguments), leaseMs };
+  const request = { tool: tool.name, key, arguments: comparableText(record.arguments), leaseMs };
 
   const claim = await claimOrWait(ledger, request, policy.signal);
   if (claim.state === "done") return { status: "replayed", result: JSON.parse(claim.reply) };

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import type { ToolRecord, ToolVerdict } from "@toolglass/sdk";
-import { toJsonText } from "../json.ts";
+import { comparableText } from "../json.ts";
 import { describeIssues, issuesOf } from "../schema/contract.ts";
 import { execute } from "./execute.ts";
 import { parseArguments, screen } from "./screen.ts";
@@ -44,7 +44,7 @@ export async function handle({ tool, schemaVersion, call, policy }: Proposal, re
 
   const { args, extraKeys, needsApproval } = screened;
   if (needsApproval) {
-    const id = hash("sha256", toJsonText([base, schemaVersion])).slice(0, 32);
+    const id = hash("sha256", comparableText([base, schemaVersion])).slice(0, 32);
     const approval = { id, tool: tool.name, arguments: structuredClone(proposed) };
     const answer = await policy.approve?.(approval);
     if (answer === false)

@@ -11,7 +11,9 @@ export type Stored<T> = T extends { toJSON(): infer Json }
     ? null
     : T extends object
       ? { [Key in keyof T]: Stored<Exclude<T[Key], undefined>> }
-      : T;
+      : T extends bigint
+        ? string
+        : T;
 
 export interface Execution<Context> {
   context: Context;
