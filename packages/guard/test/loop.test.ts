@@ -59,6 +59,17 @@ describe("a proposal", () => {
     expect(told()).toMatchObject([{ error: "unknown_tool" }]);
   });
 
+  it("with a key from another branch of a union is refused", async () => {
+    const how = z.discriminatedUnion("kind", [
+      z.object({ kind: z.literal("full") }),
+      z.object({ kind: z.literal("part"), cents: z.int() }),
+    ]);
+    const outcome = await fake("refund", { schema: z.object({ how }) }).call({
+      how: { kind: "full", cents: 5 },
+    } as any);
+    expect(outcome).toMatchObject({ issues: [{ field: "/how/cents", kind: "additionalProperties" }] });
+  });
+
   it("can run with extra keys, which are then reported", async () => {
     const audit = vi.fn();
     const tools = [fake("lookup", { extraKeys: "report" })];

@@ -19,7 +19,8 @@ const refund = guardTool({
   async execute({ order }) {
     appendFileSync(effects, `${order}\n`);
     if (crash) process.kill(process.pid, "SIGKILL");
-    await sleep(200);
+    // Outlasts the embedded ledger's idle time, so the reply has to get in while the other process polls for it.
+    await sleep(calls > 1 ? 1500 : 0);
     return { by: process.pid };
   },
 });

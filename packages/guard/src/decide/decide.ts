@@ -86,7 +86,10 @@ async function conclude(request: Request, recorder: DecisionRecord): Promise<Dec
   if (outcome !== "ok") return refuse(outcome, message, value, !final);
 
   const doubt = await request.unsure?.(value);
-  if (doubt) return refuse("unsure", String(doubt), value);
+  if (doubt) {
+    recorder.verdict({ outcome: "ok", reason: String(doubt) });
+    return refuse("unsure", String(doubt), value);
+  }
 
   request.signal?.throwIfAborted();
   const result = await act?.(value);

@@ -3,13 +3,14 @@ import { mkdir, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { Ledger } from "./ledger.ts";
 import { postgresLedger, type Queryable } from "./postgres.ts";
+import { takeTurn } from "./turns.ts";
 
 const IDLE_MS = 1000;
-/** A lock that its holder has not touched for this long was left by a crash. */
-const STALE_LOCK_MS = 15_000;
-const LOCK_RETRIES = { retries: 200, factor: 1, minTimeout: 100 };
+/** Opening is slow, so a process keeps its turn this long even if another waits. */
+const LEAST_TURN_MS = 200;
 
 interface Session extends Queryable {
+  shouldGiveWay(): boolean;
   close(): Promise<void>;
 }
 
@@ -40,14 +41,17 @@ function openWhileBusy(open: () => Promise<Session>): Queryable {
     async query(sql, parameters) {
       clearTimeout(idle);
       busy++;
+      let shouldClose = true;
       try {
         session ??= closed.then(open);
-        return await (await session).query(sql, parameters);
-      } catch (error) {
-        if (busy === 1) close();
-        throw error;
+        const opened = await session;
+        const answer = await opened.query(sql, parameters);
+        shouldClose = opened.shouldGiveWay();
+        return answer;
       } finally {
-        if (--busy === 0) idle = setTimeout(close, IDLE_MS);
+        busy--;
+        if (busy === 0 && shouldClose) close();
+        else if (busy === 0) idle = setTimeout(close, IDLE_MS);
       }
     },
   };
@@ -55,27 +59,20 @@ function openWhileBusy(open: () => Promise<Session>): Queryable {
 
 async function openSession(folder: string): Promise<Session> {
   const { PGlite } = await import("@electric-sql/pglite");
-  const { default: lockfile } = await import("proper-lockfile");
   const data = join(folder, "data");
   if (!existsSync(data)) await createWhole(folder, data, async (path) => (await PGlite.create(path)).close());
 
   // PGlite takes no lock of its own, and two writers corrupt it.
-  let lockLost: Error | undefined;
-  const onCompromised = (error: Error) => {
-    lockLost = error;
-  };
-  const unlock = await lockfile
-    .lock(data, { stale: STALE_LOCK_MS, update: 1000, retries: LOCK_RETRIES, onCompromised })
-    .catch((cause) => {
-      throw new Error(`Could not lock the ledger in ${folder}. Busy processes need postgresLedger()`, { cause });
-    });
+  const turn = await takeTurn(data);
   const database = await PGlite.create(data).catch(async (error) => {
-    await unlock();
+    await turn.end();
     throw error;
   });
+  const openedAt = performance.now();
   return {
-    query: (sql, parameters) => (lockLost ? Promise.reject(lockLost) : database.query(sql, parameters)),
-    close: () => database.close().finally(unlock),
+    query: (sql, parameters) => (turn.lost ? Promise.reject(turn.lost) : database.query(sql, parameters)),
+    shouldGiveWay: () => performance.now() - openedAt > LEAST_TURN_MS && turn.isWanted(),
+    close: () => database.close().finally(turn.end),
   };
 }
 

@@ -17,6 +17,17 @@ interface Loop {
   progress: Progress;
 }
 
+/** Fails the run's span, which would otherwise look like a good run. */
+class LimitReached extends Error {
+  override name = "LimitReached";
+  readonly status: "max_steps" | "loop";
+
+  constructor(reason: string, status: LimitReached["status"]) {
+    super(reason);
+    this.status = status;
+  }
+}
+
 /**
  * Lets a model work with guarded tools until it answers. However the run ends, the result lists what was done and what
  * was not: a failure is a `status`, and only a mistake in the request throws.
@@ -28,9 +39,15 @@ export async function runTools<Context = undefined>(typed: LoopRequest<Context>)
   const progress = request.resume ? restore(request.resume.state) : beginWith(messagesOf(request));
   const loop = { request, tools: byName(request.tools), progress };
 
-  const stop = await run(request.name ?? "tool loop", () => drive(loop)).catch(
-    (error): Stop => ({ status: request.signal?.aborted ? "aborted" : "failed", reason: messageOf(error), error }),
-  );
+  const stop = await run(request.name ?? "tool loop", async () => {
+    const stop = await drive(loop);
+    if (stop.status === "max_steps" || stop.status === "loop") throw new LimitReached(stop.reason, stop.status);
+    return stop;
+  }).catch((error): Stop => {
+    const reason = messageOf(error);
+    if (error instanceof LimitReached) return { status: error.status, reason };
+    return { status: request.signal?.aborted ? "aborted" : "failed", reason, error };
+  });
 
   const waiting = progress.pending.map((call, index) =>
     stop.status === "paused" && index === 0

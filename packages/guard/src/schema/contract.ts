@@ -8,6 +8,7 @@ import { validate, whyUnusable } from "@toolglass/schemas/validate";
 import { subschemas } from "@toolglass/schemas/walk";
 import { toJsonText } from "../json.ts";
 import type { Issue, Schema, StandardIssue, StandardSchema } from "./types.ts";
+import { closed } from "./wire.ts";
 
 const MAX_ISSUES = 20;
 
@@ -16,6 +17,8 @@ export type Checked = { ok: true; value: unknown } | { ok: false; violations: Vi
 /** The app's own schema, which has the last word whatever the provider was sent. */
 export interface Contract {
   json: JsonObject;
+  /** The same, taking no undeclared keys. */
+  closed: JsonObject;
   check(value: Json): Promise<Checked>;
 }
 
@@ -49,6 +52,7 @@ function standardContract(standard: StandardSchema["~standard"]): Contract {
   const json = copyOf(standard.jsonSchema.input({ target: "draft-2020-12" }));
   return {
     json,
+    closed: closed(json),
     async check(value) {
       const result = await standard.validate(value);
       if (!result.issues) return { ok: true, value: result.value };
@@ -78,6 +82,7 @@ function jsonContract(schema: object): Contract {
   if (fault) throw new TypeError(`This JSON Schema cannot be enforced: ${fault}`);
   return {
     json,
+    closed: closed(json),
     async check(value) {
       const violations = isObscured(toJsonText(value))
         ? wholeValue("unchecked", "holds a placeholder for masked or cut text")

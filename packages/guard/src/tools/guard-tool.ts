@@ -5,7 +5,6 @@ import { toJsonText } from "../json.ts";
 import { requireCount, requireOneOf } from "../options.ts";
 import { contractOf } from "../schema/contract.ts";
 import type { Schema } from "../schema/types.ts";
-import { closed } from "../schema/wire.ts";
 import { type Handled, handle, type Proposal } from "./pipeline.ts";
 import { orThrow } from "./present.ts";
 import { recoveryFor } from "./recover.ts";
@@ -26,8 +25,8 @@ export function guardTool<S extends Schema, Result, Context = unknown>(
 export function guardTool(tool: Definition): GuardedTool<unknown> {
   refuseMistakes(tool);
   const { name, description, version } = tool;
-  const { json } = contractOf(tool.schema);
-  const jsonSchema = tool.extraKeys === "report" ? json : closed(json);
+  const { json, closed } = contractOf(tool.schema);
+  const jsonSchema = tool.extraKeys === "report" ? json : closed;
   const schemaVersion = version ?? fingerprint(jsonSchema);
   const sideEffect = Boolean(tool.sideEffect);
   const recovery = recoveryFor(tool);

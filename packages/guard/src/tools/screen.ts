@@ -2,8 +2,11 @@ import type { Violation } from "@toolglass/core/facts";
 import { type Json, parseJson } from "@toolglass/core/json";
 import { NOT_JSON } from "@toolglass/core/outcomes";
 import { undeclaredKeys } from "@toolglass/schemas/undeclared";
-import { contractOf, wholeValue } from "../schema/contract.ts";
+import { validate } from "@toolglass/schemas/validate";
+import { type Contract, contractOf, wholeValue } from "../schema/contract.ts";
 import type { Definition } from "./types.ts";
+
+const EXTRA_KEY = "additionalProperties";
 
 export type Screening =
   | { status: "invalid_arguments"; violations: Violation[] }
@@ -19,13 +22,11 @@ export async function screen(tool: Definition, proposed: Json | undefined, conte
     return { status: "invalid_arguments", violations: wholeValue(NOT_JSON, "The arguments are not valid JSON") };
   }
   const contract = contractOf(tool.schema);
-  const extra = undeclaredKeys(contract.json, proposed);
-  const refused = tool.extraKeys === "report" ? [] : extra.map((key) => ({ ...key, keyword: "additionalProperties" }));
   // A copy, since plain JSON Schema hands back the very value, and the tool may change it.
   const checked = await contract.check(structuredClone(proposed));
-  if (!checked.ok || refused.length) {
-    return { status: "invalid_arguments", violations: [...(checked.ok ? [] : checked.violations), ...refused] };
-  }
+  const extra = extraKeysIn(proposed, contract);
+  const violations = [...(checked.ok ? [] : checked.violations), ...(tool.extraKeys === "report" ? [] : extra)];
+  if (!checked.ok || violations.length) return { status: "invalid_arguments", violations: distinct(violations) };
 
   const args = checked.value;
   const permission = tool.authorize ? await tool.authorize(args, context) : true;
@@ -37,3 +38,13 @@ export async function screen(tool: Definition, proposed: Json | undefined, conte
   const needsApproval = (typeof confirm === "function" ? await confirm(args, context) : confirm) !== false;
   return { status: "allowed", args, needsApproval, extraKeys: extra.map(({ pointer, path }) => pointer ?? path) };
 }
+
+/** The closed schema also finds a key that belongs to another branch of a union, which zod would drop. */
+function extraKeysIn(value: Json, { json, closed }: Contract): Violation[] {
+  const misplaced = validate(closed, value)?.filter(({ keyword }) => keyword === EXTRA_KEY) ?? [];
+  return distinct([...undeclaredKeys(json, value).map((key) => ({ ...key, keyword: EXTRA_KEY })), ...misplaced]);
+}
+
+const distinct = (violations: Violation[]) => [
+  ...new Map(violations.map((violation) => [`${violation.keyword} ${violation.pointer}`, violation])).values(),
+];
