@@ -2,19 +2,28 @@ import { canonicalJson, type Json, type JsonObject } from "@toolglass/core/json"
 import { _, Ajv2020, type CodeKeywordDefinition, Name, type ValidateFunction } from "ajv/dist/2020.js";
 import { linearPattern } from "../patterns.ts";
 
-/** Steps that one validation may take: enough for an ordinary value of a few megabytes. */
-const BUDGET = 1_000_000;
+// The steps that one validation may take grow with its value, up to what an ordinary value of a few megabytes needs.
+const BASE_STEPS = 30_000;
+const STEPS_PER_CHARACTER = 100;
+const MAX_STEPS = 2_000_000;
 
 /** What compiled code calls as `this`: one schema's enums, and what is left of the budget. */
 export class Context {
   private left = 0;
+  /** The value, until its size has been added to the budget. Most need no measuring. */
+  private unmeasured: Json | undefined;
   private readonly sets: (Set<Json> | undefined)[] = [];
 
   constructor(readonly enums: readonly Json[][]) {}
 
   run(validator: ValidateFunction, value: Json): boolean {
-    this.left = BUDGET;
-    return validator.call(this, value);
+    this.left = BASE_STEPS;
+    this.unmeasured = value;
+    try {
+      return validator.call(this, value);
+    } finally {
+      this.unmeasured = undefined;
+    }
   }
 
   /** Throws once the budget is spent, which ends exponential and endless schemas. */
@@ -23,6 +32,10 @@ export class Context {
     if (typeof value === "string") this.left -= value.length >> 4;
     else if (Array.isArray(value)) this.left -= value.length;
     else if (typeof value === "object") for (const _key in value) this.left--;
+    if (this.left < 0 && this.unmeasured !== undefined) {
+      this.left += Math.min(MAX_STEPS, STEPS_PER_CHARACTER * JSON.stringify(this.unmeasured).length);
+      this.unmeasured = undefined;
+    }
     if (this.left < 0) throw new RangeError("validation is over its budget");
   }
 

@@ -27,6 +27,14 @@ interface Fault extends Violation {
 
 /** Ajv's errors as violations: one for each thing to mend, and none that rests on a masked or cut value. */
 export function explain(errors: ErrorObject[], root: Json, { enums, loose }: Translation): Violation[] {
+  // Many errors can be about one large value.
+  const views = new Map<Json, View>();
+  function viewOf(value: Json): View {
+    const view = views.get(value) ?? newView(value);
+    views.set(value, view);
+    return view;
+  }
+
   /** Reads from the end, since an error follows the groups that caused it. */
   function read(start: number, end: number): Fault[] {
     const faults: Fault[][] = [];
@@ -48,7 +56,7 @@ export function explain(errors: ErrorObject[], root: Json, { enums, loose }: Tra
     const { path, value } = locate(root, instancePath);
     if (value === undefined) return [];
     const here = (extra?: Partial<Fault>): Fault[] => [
-      { path, pointer: instancePath, keyword, message, value: shown(value), ...extra },
+      { path, pointer: instancePath, keyword, message, value: viewOf(value).shown, ...extra },
     ];
 
     if (keyword === "anyOf" || (keyword === "oneOf" && !params.passingSchemas)) {
@@ -61,13 +69,15 @@ export function explain(errors: ErrorObject[], root: Json, { enums, loose }: Tra
     if (typeof key === "string" && isObject(value)) {
       const member = memberOf(value, key);
       const at = { path: below(path, key), pointer: below(instancePath, key), keyword };
-      if ("missingProperty" in params) return hasObscuredKey(value) ? [] : [{ ...at, message: "is required" }];
+      if ("missingProperty" in params) return viewOf(value).hasObscuredKey ? [] : [{ ...at, message: "is required" }];
       if (member === undefined || isObscured(key)) return [];
-      return [{ ...at, message: "is not an allowed key", value: shown(member) }];
+      return [{ ...at, message: "is not an allowed key", value: viewOf(member).shown }];
     }
 
     if (BY_MATCHING.has(own) && loose) return [];
-    if (own !== "false schema" && restsOnObscured(keyword, value)) return [];
+    // A list or an object has its type and its least size whatever it holds.
+    const holdsAnyway = typeof value === "object" && (keyword === "type" || keyword.startsWith("max"));
+    if (own !== "false schema" && !holdsAnyway && viewOf(value).obscured) return [];
     if (keyword === "if") return groups.flat();
     if (keyword === "type") return here(expecting(keyword, [params.type].flat()));
     if (keyword === "enum" || keyword === "const") return here(expecting(keyword, enums[params.index] ?? []));
@@ -89,17 +99,13 @@ function locate(root: Json, pointer: string): { path: string; value: Json | unde
   return { path, value };
 }
 
-const keyChecks = new WeakMap<object, boolean>();
+type View = ReturnType<typeof newView>;
 
-function hasObscuredKey(value: object): boolean {
-  if (!keyChecks.has(value)) keyChecks.set(value, Object.keys(value).some(isObscured));
-  return keyChecks.get(value) === true;
-}
-
-function restsOnObscured(keyword: string, value: Json): boolean {
-  if (typeof value === "string") return isObscured(value);
-  // A list or an object has its type and its least size whatever it holds.
-  return keyword !== "type" && !keyword.startsWith("max") && isObscured(canonicalJson(value));
+function newView(value: Json) {
+  const text = canonicalJson(value);
+  const obscured = isObscured(text);
+  const hasObscuredKey = obscured && isObject(value) && Object.keys(value).some(isObscured);
+  return { shown: cut(text, VALUE_LENGTH), obscured, hasObscuredKey };
 }
 
 function expecting(keyword: string, expected: Json[]): Pick<Fault, "expected" | "message"> {
