@@ -24,7 +24,11 @@ export function createProject() {
     folder,
     installed,
     async node(args: string[], env: Record<string, string>) {
-      const child = spawn(process.execPath, args, { cwd: folder, timeout: 50_000, env: { PATH: process.env.PATH, ...env } });
+      const child = spawn(process.execPath, args, {
+        cwd: folder,
+        timeout: 50_000,
+        env: { PATH: process.env.PATH, ...env },
+      });
       const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
       return { stdout, stderr, code };
     },

@@ -24,4 +24,4 @@ function maskRun(run: string, tokenFor: (digits: string) => string): string {
 }
 
 export const maskCards = (text: string, tokenFor: (digits: string) => string): string =>
-  text.replace(DIGIT_RUN, (run) => (run.length < 13 ? run : maskRun(run, tokenFor)));
+  text.length < 13 ? text : text.replace(DIGIT_RUN, (run) => (run.length < 13 ? run : maskRun(run, tokenFor)));

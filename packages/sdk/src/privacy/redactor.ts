@@ -12,11 +12,18 @@ const FIELD_NAME = /(?<![\w.-])([\w.-]{1,64})(?:\\?["']\s{0,3}:\s{0,3}|\s{0,3}=\
 const FIELD_VALUE = /"((?:[^"\\]|\\.){1,4000})|\\"([^"\\]+)|'([^']+)|((?:Bearer |Basic )?[^\s"'\\,;&{}[\]]+)/y;
 const CARD_KEY = /(?:^|_)(?:cv[cv]2?|card_?number)$/i;
 
+interface FieldName {
+  masked: string;
+  /** Of the token that replaces the field's whole value, if any does. */
+  kind: string | undefined;
+}
+
 /** Replaces secrets and personal data by tokens. */
 export class Redactor {
   readonly #digest: (secret: string) => string;
   readonly #patterns: { kind: string; pattern: RegExp }[] = [];
   readonly #keys: { kind: string; key: string | RegExp }[] = [];
+  readonly #names = new Map<string, FieldName>();
 
   constructor(digest: (secret: string) => string, rules: readonly RedactionRule[]) {
     this.#digest = digest;
@@ -66,7 +73,7 @@ export class Redactor {
     }
     let changed = false;
     const fields = Object.entries(value).map(([key, member = null]) => {
-      const field = [this.words(key), this.field(key, member, depth + 1)] as const;
+      const field = [this.#name(key).masked, this.field(key, member, depth + 1)] as const;
       changed ||= field[0] !== key || field[1] !== member;
       return field;
     });
@@ -74,7 +81,7 @@ export class Redactor {
   }
 
   field(key: string, value: Json, depth = 0): Json {
-    const kind = value === null || value === "" || typeof value === "boolean" ? undefined : this.#kindOfKey(key);
+    const kind = value === null || value === "" || typeof value === "boolean" ? undefined : this.#name(key).kind;
     return kind ? this.#token(kind, asText(value)) : this.value(value, depth);
   }
 
@@ -91,6 +98,16 @@ export class Redactor {
       done = FIELD_VALUE.lastIndex;
     }
     return masked + text.slice(done);
+  }
+
+  /** The same few names come up again and again. */
+  #name(name: string): FieldName {
+    let known = this.#names.get(name);
+    if (known) return known;
+    known = { masked: this.words(name), kind: this.#kindOfKey(name) };
+    if (this.#names.size >= 5000) this.#names.clear();
+    if (name.length <= 64) this.#names.set(name, known);
+    return known;
   }
 
   #kindOfKey(name: string): string | undefined {

@@ -4,6 +4,8 @@ import { CUT_MARK, cut } from "@toolglass/core/marks";
 
 /** What one value may hold. Validation passes over the marks that stand for the rest. */
 const MAX_BYTES = 2 ** 20;
+/** Keeps small fields, such as an error flag, that follow a huge one. */
+const SLACK_BYTES = 2 ** 16;
 const NODE_BYTES = 16;
 
 const omitted = (what: string) => `[truncated: ${what}]`;
@@ -44,10 +46,12 @@ class Snapshot {
   }
 
   #text(text: string): string {
-    const room = Math.max(MAX_BYTES - this.bytes, 256);
-    this.bytes += Math.min(text.length, room);
+    const room = MAX_BYTES - this.bytes;
     // A slice would keep the whole string alive.
-    return text.length > room ? Buffer.from(cut(text, room)).toString() : text;
+    const kept =
+      text.length > room && text.length > 256 ? Buffer.from(cut(text, Math.max(room, 256))).toString() : text;
+    this.bytes += kept.length;
+    return kept;
   }
 
   #nested(value: object): Json | undefined {
@@ -79,19 +83,25 @@ class Snapshot {
     return copy;
   }
 
-  #fields(fields: Record<string, unknown>): JsonObject {
-    const copy: JsonObject = {};
-    for (const key of Object.keys(fields)) {
-      // The slack keeps small fields, such as an error flag, that follow a huge one.
-      if (this.bytes > MAX_BYTES + 2 ** 16) return { ...copy, [CUT_MARK]: null };
+  /** Spreading copies a whole object at once, and most fields can then stay as they are. */
+  #fields(fields: object): JsonObject {
+    const copy: Record<string, unknown> = { ...fields };
+    for (const key in copy) {
+      const member = copy[key];
+      if (this.bytes > MAX_BYTES + SLACK_BYTES) return withoutRest(copy, key);
       this.bytes += key.length;
-      const value = this.#copy(fields[key]);
-      if (value === undefined) continue;
-      if (key === "__proto__") Object.defineProperty(copy, key, { value, enumerable: true });
-      else copy[key] = value;
+      const value = this.#copy(member);
+      if (value === undefined) delete copy[key];
+      else if (value !== member) copy[key] = value;
     }
-    return copy;
+    return copy as JsonObject;
   }
+}
+
+function withoutRest(fields: object, firstLeftOut: string): JsonObject {
+  const entries = Object.entries(fields);
+  const kept = entries.findIndex(([key]) => key === firstLeftOut);
+  return Object.fromEntries([...entries.slice(0, kept), [CUT_MARK, null]]);
 }
 
 export const snapshot = (value: unknown): { value: Json | undefined; bytes: number } => new Snapshot(value);
