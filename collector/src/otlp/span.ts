@@ -36,6 +36,4 @@ export interface Span {
   /** Its own events, then its distinct log records, by time and then in the order they were sent. */
   events: readonly SpanEvent[];
   sender: Sender;
-  /** The encoded span, as stored. */
-  bytes: Uint8Array;
 }

@@ -38,13 +38,13 @@ function listingOf(provider: string, model: string): Listing {
   };
 }
 
-const listings = new LRUCache<string, Map<string, Listing>>({ max: 2000 });
+const listings = new LRUCache<string, { provider: string; listing: Listing }[]>({ max: 2000 });
 
 function listedPrice(provider: string, model: string, time: number): ModelPrice | undefined {
-  let byProvider = listings.get(model);
-  if (!byProvider || byProvider.size > 50) listings.set(model, (byProvider = new Map()));
-  let listing = byProvider.get(provider);
-  if (!listing) byProvider.set(provider, (listing = listingOf(provider, model)));
+  const known = listings.get(model) ?? [];
+  for (const entry of known) if (entry.provider === provider) return entry.listing(time);
+  const listing = listingOf(provider, model);
+  listings.set(model, [{ provider, listing }, ...known.slice(0, 16)]);
   return listing(time);
 }
 

@@ -15,11 +15,12 @@ const PATTERNS = [
 ];
 const CREDENTIAL = new RegExp(PATTERNS.join("|"), "g");
 
-// The literals of the patterns above, without their look-arounds: several times quicker on text that holds none.
+// The patterns above without their look-behinds: quicker, and safe on bytes where anything may precede a value.
 const HINT =
-  /sk-|k_live_|k_test_|gsk_|xai-|pplx-|hf_|r8_|gh[pousr]_|npm_|whsec_|github_pat_|glpat-|lsv2_|xox[abeprs]-|ya29\.|AIza|A[KS]IA|\.eyJ|earer |BEARER |Basic |:\/\/[^\s/@"]{1,400}@|[kK]ey=|token=|secret=|password=|PRIVATE KEY/;
+  /sk-[\w-]{20}|k_live_|k_test_|gsk_|xai-|pplx-|hf_\w{20}|r8_\w{20}|gh[pousr]_\w{20}|npm_\w{20}|whsec_|github_pat_|glpat-|lsv2_|xox[abeprs]-|ya29\.|AIza|A[KS]IA[A-Z\d]{16}|\.eyJ|earer [\w.~+/-]{12}|BEARER |ization.{1,8}Basic |:\/\/[^\s/"]{1,400}@|key=|token=|secret=|password=|PRIVATE KEY/;
 
-export const hasCredential = (text: string): boolean => HINT.test(text) && text.search(CREDENTIAL) >= 0;
+/** Never false for text that `maskCredentials` would change. */
+export const mayHoldCredential = (text: string): boolean => HINT.test(text);
 
 /** Replaces provider keys, bearer tokens, passwords in URLs and private keys by what `tokenFor` gives. */
 export const maskCredentials = (text: string, tokenFor: (secret: string) => string): string =>

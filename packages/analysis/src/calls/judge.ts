@@ -64,23 +64,21 @@ function checkArguments(call: ToolCall): void {
   call.undeclared = undeclared;
 }
 
-function judge(call: ToolCall, failure: string | undefined, realNames: ReadonlySet<string>): void {
+type Ruling = [outcome: ToolOutcome, reason?: string];
+
+function judge(call: ToolCall, failure: string | undefined, realNames: ReadonlySet<string>): Ruling {
   const { execution, answer, name } = call;
   const ran = execution !== undefined && !execution.fact.handedOff;
   const reported = execution?.fact.verdict;
   const words = frameworkWords(call, failure, ran && failure === undefined);
   const offered = call.proposer?.fact.tools;
-  const conclude = (outcome: ToolOutcome, reason = "") => {
-    call.outcome = outcome;
-    call.reason = reason;
-  };
   call.result = execution?.fact.result?.content ?? answer?.content;
 
   const notOnOffer = offered?.complete && !offered.definitions.has(name) && !(ran && realNames.has(name));
   if (notOnOffer || reported?.outcome === "unknown_tool" || (words && saysNoSuchTool(words, name))) {
     call.suggestion = suggest(name, call.turn?.fact.tools?.definitions.keys() ?? realNames);
     call.failed = true;
-    return conclude("unknown_tool", failure);
+    return ["unknown_tool", failure];
   }
 
   checkArguments(call);
@@ -92,12 +90,12 @@ function judge(call: ToolCall, failure: string | undefined, realNames: ReadonlyS
     const answered = answer !== undefined && !soundsLikeRejection(textOf(answer));
     call.ranAnyway = !turnedDown && !stopped && failure === undefined && (ran || answered);
     call.failed = !call.ranAnyway;
-    return conclude("invalid_arguments", describeViolations(call.violations) || failure || words.trim());
+    return ["invalid_arguments", describeViolations(call.violations) || failure || words.trim()];
   }
-  if (stopped) return conclude(stopped, reported?.reason ?? failure);
+  if (stopped) return [stopped, reported?.reason ?? failure];
   call.failed = failure !== undefined;
-  if (call.failed) return conclude("error", failure);
-  conclude(ran || answer || execution?.fact.result ? "ok" : "unknown");
+  if (call.failed) return ["error", failure];
+  return [ran || answer || execution?.fact.result ? "ok" : "unknown"];
 }
 
 /** Gives every call its outcome. */
@@ -109,6 +107,8 @@ export function judgeCalls(calls: readonly ToolCall[], rules: Rules): void {
     if (ranWell) realNames.add(name);
   });
   calls.forEach((call, index) => {
-    judge(call, failures[index], realNames);
+    const [outcome, reason = ""] = judge(call, failures[index], realNames);
+    call.outcome = outcome;
+    call.reason = reason;
   });
 }

@@ -1,0 +1,41 @@
+import type { Cursor } from "./cursor.ts";
+
+const SLOTS = 4096;
+const LONGEST = 64;
+
+/** Remembers what short byte strings stand for. Keys and most short values repeat, and decoding text is dear. */
+export class Interner<T> {
+  readonly #stored = new DataView(new ArrayBuffer(SLOTS * LONGEST));
+  readonly #lengths = new Uint8Array(SLOTS);
+  readonly #values = new Array<T | undefined>(SLOTS).fill(undefined);
+
+  constructor(private readonly make: (text: string) => T) {}
+
+  /** The value for the bytes from the cursor to `end`, where the cursor then stands. */
+  read(cursor: Cursor, end: number): T {
+    const { at, view } = cursor;
+    const length = end - at;
+    cursor.at = end;
+    if (length < 4 || length > LONGEST) return this.make(cursor.bytes.toString("utf8", at, end));
+
+    const last = view.getInt32(end - 4, true);
+    const middle = view.getInt32(at + ((length - 4) >> 1), true);
+    const slot = Math.imul(Math.imul(last ^ length, 0x9e3779b1) + middle, 0x85ebca6b) >>> 20;
+    const base = slot * LONGEST;
+    const stored = this.#stored;
+    let same = this.#lengths[slot] === length && stored.getInt32(base + length - 4, true) === last;
+    for (let offset = 0; same && offset < length - 4; offset += 4) {
+      same = stored.getInt32(base + offset, true) === view.getInt32(at + offset, true);
+    }
+    if (same) return this.#values[slot] as T;
+
+    for (let offset = 0; offset < length - 4; offset += 4) {
+      stored.setInt32(base + offset, view.getInt32(at + offset, true), true);
+    }
+    stored.setInt32(base + length - 4, last, true);
+    this.#lengths[slot] = length;
+    const value = this.make(cursor.bytes.toString("utf8", at, end));
+    this.#values[slot] = value;
+    return value;
+  }
+}

@@ -1,0 +1,39 @@
+import { analyse } from "@toolglass/analysis/analyse";
+import { linkOf } from "@toolglass/analysis/link";
+import type { Rules } from "@toolglass/analysis/rules";
+import type { Run } from "@toolglass/analysis/run";
+import { groupBy } from "@toolglass/core/group-by";
+import { factsOf } from "../dialects/index.ts";
+import { Decoder } from "../otlp/decode.ts";
+import { SharedValue } from "../otlp/long-value.ts";
+import type { Span } from "../otlp/span.ts";
+import { traceOf } from "../otlp/trace.ts";
+import { decodeValue } from "../otlp/values.ts";
+import { SharedValues } from "../receive/shared-values.ts";
+import { type OtlpRequest, splitRequest } from "../receive/split.ts";
+
+// The way of a span with no store behind it, for checking files.
+
+/** The distinct spans of each trace in the requests, with their log records. */
+export function tracesOf(requests: Iterable<OtlpRequest>): Span[][] {
+  const sharedValues = new SharedValues();
+  const splits = Array.from(requests, (request) => splitRequest(request, sharedValues));
+  const shared = new Set(splits.flatMap((split) => [...split.shared]));
+  const decoder = new Decoder(
+    new Map([...shared].map(({ hash, value }) => [hash, new SharedValue(decodeValue(value))])),
+  );
+  const chunks = splits.flatMap((split) =>
+    split.chunks.map((chunk) => ({ ...chunk, writer: 0, batch: 0, received: 0 })),
+  );
+  return [...groupBy(chunks, ({ traceId }) => traceId)]
+    .map(([id, ofTrace]) => traceOf(id, ofTrace, decoder).spans)
+    .filter((spans) => spans.length > 0);
+}
+
+/** Every run in the requests, analysed. Lone model calls of one loop are one run. */
+export function runsOf(requests: Iterable<OtlpRequest>, rules?: Rules): Run[] {
+  const traces = tracesOf(requests).map((spans) => spans.map((span) => factsOf(span)));
+  return [...groupBy(traces, (facts) => linkOf(facts) ?? facts[0]?.traceId).values()].map((run) =>
+    analyse(run.flat(), rules),
+  );
+}
