@@ -1,4 +1,3 @@
-const MAX_AGE_MS = 15 * 60_000;
 const MAX_BYTES = 16 * 2 ** 20;
 const ENTRY_BYTES = 1000;
 
@@ -13,7 +12,12 @@ interface Entry<Value> {
 export class Recent<Value> {
   readonly #byKey = new Map<string, Map<Value, Entry<Value>>>();
   readonly #byAge = new Set<Entry<Value>>();
+  readonly #maxAgeMs: number;
   #bytes = 0;
+
+  constructor(minutes = 15) {
+    this.#maxAgeMs = minutes * 60_000;
+  }
 
   add(key: string, value: Value, bytes = 0): void {
     const entry = { key, value, bytes: bytes + ENTRY_BYTES, added: performance.now() };
@@ -41,7 +45,7 @@ export class Recent<Value> {
   }
 
   #forgetOldest(): void {
-    const oldest = performance.now() - MAX_AGE_MS;
+    const oldest = performance.now() - this.#maxAgeMs;
     for (const { key, value, added } of this.#byAge) {
       if (added >= oldest && this.#bytes <= MAX_BYTES) return;
       this.delete(key, value);

@@ -40,6 +40,11 @@ describe("a script that never flushes", () => {
     expect([sink.spans[0]?.resource["service.name"], sink.authorization]).toEqual(["cron", "Bearer key"]);
   });
 
+  test("sends a backlog", async () => {
+    await script(`const ping = sdk.tool("ping", () => 1); for (let i = 0; i < 3000; i++) ping()`);
+    expect(sink.spans).toHaveLength(3000);
+  });
+
   test("still dies of a rejection that nobody handles", async () => {
     const { code } = await script('sdk.tool("fail", async () => { throw new Error("Boom") })()');
     expect([code, sink.spans[0]?.status.message]).toEqual([1, "Boom"]);

@@ -62,6 +62,11 @@ export class Outbox {
     });
   }
 
+  /** Takes an answer that has come, when the event loop no longer turns. */
+  poll(): void {
+    this.#sender.wait(0);
+  }
+
   /** Blocks until all is sent, two tries have failed, or the deadline has passed. */
   sendSync(deadline: number): void {
     const allowed = this.#failures + 2;

@@ -11,9 +11,11 @@ const DELAY_MS = 500;
 /** Of ended spans that wait to be encoded. It fills only while the app leaves the event loop no turn. */
 const MAX_BYTES = 64 * 2 ** 20;
 const URGENT_BYTES = 2 ** 20;
-/** A batch is encoded in one go, so these bound how long the event loop is held. */
-const BATCH_MS = 10;
-const BATCH_LENGTH = 2 ** 20;
+/** A batch is encoded in one go. In the background, this bounds how long the event loop is held. */
+const SLICE_MS = 10;
+/** When the app is waiting for us, fewer and larger requests are quicker. */
+const HURRIED_SLICE_MS = 100;
+const BATCH_LENGTH = 4 * 2 ** 20;
 /** How long `flush` and the exit together wait for a Toolglass that does not answer. */
 const PATIENCE_MS = 1500;
 
@@ -41,17 +43,17 @@ function schedule(delay: number): void {
   urgent = delay === 0;
   timer = setTimeout(() => {
     timer = undefined;
-    harmless(encodeBatch);
+    harmless(() => encodeBatch(SLICE_MS));
     if (next < waiting.length) schedule(0);
   }, delay).unref();
 }
 
-function encodeBatch(): void {
+function encodeBatch(sliceMs: number): void {
   const settings = waiting[next]?.settings;
   if (!settings) return;
   const request = new ExportRequest();
   const resource = hostResource();
-  const until = performance.now() + BATCH_MS;
+  const until = performance.now() + sliceMs;
   for (let span = waiting[next]; span?.settings === settings; span = waiting[next]) {
     waiting[next++] = undefined;
     bytes = Math.max(bytes - span.bytes, 0);
@@ -80,7 +82,7 @@ export function stats(): Stats {
 export function flush(timeoutMs = PATIENCE_MS): Promise<boolean> {
   const droppedBefore = outbox.dropped;
   harmless(() => {
-    while (next < waiting.length) encodeBatch();
+    while (next < waiting.length) encodeBatch(HURRIED_SLICE_MS);
   });
   const target = outbox.sent + outbox.dropped + outbox.queued;
   if (outbox.queued === 0) return Promise.resolve(outbox.dropped === droppedBefore);
@@ -113,10 +115,11 @@ export function sendBeforeExit(): void {
   const start = performance.now();
   const deadline = start + (start - gaveUpAt < PATIENCE_MS ? 200 : PATIENCE_MS);
   harmless(() => {
-    do {
-      encodeBatch();
-      outbox.sendSync(deadline);
-    } while (next < waiting.length && outbox.queued === 0 && performance.now() < deadline);
+    while (next < waiting.length && performance.now() < deadline) {
+      encodeBatch(HURRIED_SLICE_MS);
+      outbox.poll();
+    }
+    outbox.sendSync(deadline);
   });
   const { queued } = stats();
   if (queued) warnOnce("delivery", `Exiting with ${queued} spans unsent: Toolglass did not take them in time.`);

@@ -59,13 +59,14 @@ export class Sender {
 
   /** Blocks until the request in flight has its answer, and says whether it came in time. */
   wait(deadline: number): boolean {
-    while (this.#port && performance.now() < deadline) {
+    while (this.#port) {
       const seen = Atomics.load(this.#answered, 0);
       const received = receiveMessageOnPort(this.#port);
       if (received) {
         this.#settle(received.message);
         return true;
       }
+      if (performance.now() >= deadline) break;
       Atomics.wait(this.#answered, 0, seen, deadline - performance.now());
     }
     return false;

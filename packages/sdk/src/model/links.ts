@@ -14,7 +14,8 @@ import {
 } from "./history.ts";
 import { forcedTool } from "./structured.ts";
 
-/** A retry follows its failure closely, so only this many of a schema's latest replies are looked at. */
+/** A retry follows its failure closely: within this time, and among this many replies with the same schema. */
+const RETRY_MINUTES = 2;
 const RETRY_CANDIDATES = 256;
 
 interface Thread {
@@ -32,8 +33,8 @@ interface Replied extends Thread {
 }
 
 const replies = new Recent<Replied>();
-const structuredReplies = new Recent<Replied>();
-const failedRequests = new Recent<Thread>();
+const structuredReplies = new Recent<Replied>(RETRY_MINUTES);
+const failedRequests = new Recent<Thread>(RETRY_MINUTES);
 
 /**
  * Ties a request to the one that it repeats or continues, so that a plain agent loop is one run. Such a run's spans share
@@ -64,7 +65,9 @@ export class Link implements Thread {
     const retried = repeated || continued?.failed() ? undefined : this.#findRetried();
     const earlier = repeated ?? retried ?? continued;
     const sameTask = continued && (!history.addsText || continued.failed()) ? continued : (repeated ?? retried);
-    this.parent = parent ?? earlier?.parent ?? newIds();
+    // Only the ids, since the tables would keep a whole span alive.
+    const { traceId, spanId } = parent ?? earlier?.parent ?? newIds();
+    this.parent = { traceId, spanId };
     this.task = sameTask?.task ?? digest(history.system + history.task);
     this.newResults = repeated || continued?.continued ? [] : history.results;
 
@@ -85,9 +88,8 @@ export class Link implements Thread {
     const { system, turns, whole } = this.#history;
     const last = this.#schemaKey === undefined ? undefined : turns.at(-1);
     const question = last && { ...last, system };
-    const { traceId, spanId } = this.parent;
-    const replied = { parent: { traceId, spanId }, task: this.task, marks: marksOf(reply), offers, failed, question };
-    const entry = { ...replied, continued: false };
+    const { parent, task } = this;
+    const entry = { parent, task, marks: marksOf(reply), offers, failed, question, continued: false };
     const held = bytes + (question ? system.length + question.text.length : 0);
     for (const key of new Set([whole, reply.id, this.#conversationId])) if (key) replies.add(key, entry, held / 2);
     if (this.#schemaKey !== undefined) structuredReplies.add(this.#schemaKey, entry, held);

@@ -1,8 +1,8 @@
-import { SpanKind, trace } from "@opentelemetry/api";
+import { SpanKind } from "@opentelemetry/api";
 import { TOOLGLASS } from "@toolglass/core/attributes";
 import { parseJson } from "@toolglass/core/json";
 import type { Attempt, Attempts } from "../decisions/attempts.ts";
-import { forwarded, isGenAiSpan } from "../otel/host.ts";
+import { loneModelSpan } from "../otel/host.ts";
 import type { Settings } from "../settings.ts";
 import { type Failure, failureOf } from "../spans/failure.ts";
 import { here, scopes } from "../spans/scope.ts";
@@ -14,7 +14,7 @@ import { contractAttributes, replyAttributes, requestAttributes } from "./attrib
 import { Link } from "./links.ts";
 import { providerOf } from "./provider.ts";
 import { noteResponse } from "./responses-seen.ts";
-import { checkReply, forcedTool, modeOf } from "./structured.ts";
+import { failureCheck, modeOf } from "./structured.ts";
 
 export interface Outgoing {
   format: WireFormat;
@@ -35,31 +35,6 @@ export const interruptionBy = (error: unknown, signal: AbortSignal | null | unde
   return cancelled ? { cancelled } : { failure };
 };
 
-/** Holds no more of the request than its schemas, since the table of links keeps it. */
-function failureCheck({ output, toolChoice, tools }: ModelRequest, forced: string | undefined, reply: ModelReply) {
-  const asked = { output, toolChoice, tools: tools.filter(({ name }) => name === forced) };
-  return checkOnce({ ...asked, stream: false, system: "", messages: [] }, reply);
-}
-
-function checkOnce(request: ModelRequest, reply: ModelReply): () => boolean {
-  let failed: boolean | undefined = reply.finish === "stop" || reply.finish === "tool_call" ? undefined : true;
-  return () => {
-    failed ??= Boolean(checkReply(request, reply).answer?.violations.length);
-    return failed;
-  };
-}
-
-const never = () => false;
-
-/** Other instrumentation's parentless span around this very call. Our copy of it can move into the linked run. */
-function movableWrapper(parent: unknown): Span | undefined {
-  const host = trace.getActiveSpan();
-  const copy = host && forwarded.get(host);
-  return copy && copy === parent && !copy.parentId && copy.kind === SpanKind.CLIENT && isGenAiSpan(host)
-    ? copy
-    : undefined;
-}
-
 /** One HTTP request to a model. */
 export class ModelCall {
   readonly format: WireFormat;
@@ -76,7 +51,9 @@ export class ModelCall {
 
   constructor(settings: Settings, { format, host, request, bytes }: Outgoing) {
     const { parent, labels } = here();
-    const wrapper = movableWrapper(parent);
+    const lone = loneModelSpan();
+    // Left where it is, such a span would make each call of a loop a run of its own.
+    const wrapper = lone === parent ? lone : undefined;
     const operation = format.name === "gemini" ? "generate_content" : "chat";
     this.format = format;
     this.request = request;
@@ -138,12 +115,9 @@ export class ModelCall {
     if (reply?.id) noteResponse(reply.id, this.span);
     if (!reply || this.span.failure || this.#cancelled) this.refused();
     else {
-      const forced = forcedTool(this.request);
-      const isStructured = this.request.output !== undefined || forced !== undefined;
-      const failed = isStructured ? failureCheck(this.request, forced, reply) : never;
-      const schema = isStructured ? (this.request.output ?? this.request.tools) : "";
+      const { failed, bytes } = failureCheck(this.request, reply);
       this.offerCalls(reply);
-      this.#link.answered(reply, this.#offers, failed, replyBytes + JSON.stringify(schema).length);
+      this.#link.answered(reply, this.#offers, failed, replyBytes + bytes);
     }
     if (this.#attempt) this.#attempts?.ended(this.#attempt);
     else this.span.end();

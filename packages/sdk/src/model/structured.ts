@@ -52,3 +52,21 @@ export function checkReply(request: ModelRequest, reply: ModelReply, decision?: 
   const text = request.output ? reply.text : jsonIn(reply.text);
   return { answer: checkText(decision?.schema ?? request.output?.schema, text), calls };
 }
+
+function checkLater(asked: ModelRequest, reply: ModelReply): () => boolean {
+  let failed = reply.finish === "stop" || reply.finish === "tool_call" ? undefined : true;
+  return () => {
+    failed ??= Boolean(checkReply(asked, reply).answer?.violations.length);
+    return failed;
+  };
+}
+
+const NOT_STRUCTURED = { failed: () => false, bytes: 0 };
+
+/** Says, when asked, whether this was a structured reply that failed. It holds no more of the request than a schema. */
+export function failureCheck(request: ModelRequest, reply: ModelReply): { failed: () => boolean; bytes: number } {
+  const forced = forcedTool(request);
+  if (!request.output && forced === undefined) return NOT_STRUCTURED;
+  const asked = { ...request, system: "", messages: [], tools: request.tools.filter(({ name }) => name === forced) };
+  return { failed: checkLater(asked, reply), bytes: JSON.stringify(asked).length };
+}

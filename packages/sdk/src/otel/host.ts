@@ -1,4 +1,4 @@
-import type { Attributes, Span as HostSpan } from "@opentelemetry/api";
+import { type Attributes, type Span as HostSpan, trace } from "@opentelemetry/api";
 import type { Span } from "../spans/span.ts";
 
 // What we know of the app's own OpenTelemetry set-up, if it has one.
@@ -11,6 +11,17 @@ export const plugged: { resource?: () => Attributes | undefined } = {};
 
 const GEN_AI = /^(?:gen_ai|ai|llm|openinference|traceloop)\./;
 
-/** Whether other instrumentation made this span for a model or tool call. */
-export const isGenAiSpan = (span: HostSpan): boolean =>
-  Object.keys((span as { attributes?: Attributes }).attributes ?? {}).some((key) => GEN_AI.test(key));
+const attributesOf = (span: HostSpan) => (span as { attributes?: Attributes }).attributes ?? {};
+
+/** Whether other instrumentation made this span for a model call, a tool call or an agent. */
+export const isGenAiSpan = (span: HostSpan): boolean => Object.keys(attributesOf(span)).some((key) => GEN_AI.test(key));
+
+/** Our copy of the active span, if that is other instrumentation's parentless span around one model call. */
+export function loneModelSpan(): Span | undefined {
+  const host = trace.getActiveSpan();
+  const copy = host && forwarded.get(host);
+  if (!copy || copy.parentId) return undefined;
+  const attributes = attributesOf(host);
+  const operation = attributes["gen_ai.operation.name"] ?? attributes["openinference.span.kind"];
+  return /^(?:chat|generate_content|LLM)$/.test(String(operation)) ? copy : undefined;
+}

@@ -6,21 +6,13 @@ import { below, keysOf, memberOf } from "@toolglass/schemas/pointer";
 import type { Check } from "../checks.ts";
 import type { Attributes, Content, RedactionRule } from "../types.ts";
 import { bareSchema, declaredNames } from "./bare-schema.ts";
+import { mayForward } from "./foreign.ts";
 import { Redactor } from "./redactor.ts";
 
 /** Of one argument list, result, reply or message. */
 export const MAX_VALUE_LENGTH = 64 * 1024;
 const MAX_MESSAGE_LENGTH = 4096;
 const MAX_VIOLATIONS = 100;
-
-/** Attributes of other instrumentation that name things. Any other text of theirs may be a prompt or a value. */
-const NAMING = new RegExp(
-  [
-    "(?:^|[._])(?:name|id|type|kind|model|provider|system|method|route|version|reasons?)$",
-    String.raw`^(?:ai\.(?:operationId|response\.finishReason)|server\.address|toolglass\.(?:team|project|account))$`,
-  ].join("|"),
-);
-const HOLDS_CONTENT = /message|prompt|completion|content|input|output|header|param|arg|body|metadata|propert/i;
 
 /** The one gate through which all content leaves the process. What it withholds comes back `undefined`. */
 export class Privacy {
@@ -105,10 +97,7 @@ export class Privacy {
   /** The attributes of a span that the app or other instrumentation made. */
   foreign(attributes: HostAttributes): Attributes {
     const kept = Object.entries(attributes).flatMap(([key, value]) => {
-      if (value === undefined) return [];
-      const isCount = typeof value !== "object" && typeof value !== "string" && /token|status_code|port$/i.test(key);
-      const isNaming = NAMING.test(key) && !HOLDS_CONTENT.test(key);
-      if (this.content !== "all" && !isCount && !isNaming) return [];
+      if (value === undefined || !mayForward(key, value, this.content)) return [];
       const masked = this.#values.field(key, value as Json);
       return [[key, typeof masked === "string" ? cut(masked, MAX_VALUE_LENGTH) : masked]];
     });
