@@ -29,7 +29,9 @@ function replyOf({ call, tool }: Request): { sent: Json | undefined; value: Json
   const position = reply?.proposals?.findIndex(({ name }) => name === tool) ?? -1;
   const proposal = reply?.proposals?.[position];
   if (proposal) return { sent: proposal.arguments, value: parseArguments(proposal.arguments), position };
-  return { sent: reply?.text, value: reply?.text === undefined ? undefined : parseJson(reply.text) };
+  // A client that failed leaves an empty message, whatever the model wrote.
+  const text = call?.error && !reply?.text ? undefined : reply?.text;
+  return { sent: text, value: text === undefined ? undefined : parseJson(text) };
 }
 
 const ofVerdict = (verdict: Verdict | undefined): Evidence | undefined =>

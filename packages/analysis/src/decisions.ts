@@ -19,10 +19,10 @@ function forcedToolOf({ fact, ancestry }: ModelCall): string | undefined {
 }
 
 /** The request for structured output that a model call made, if it made one. */
-function requestOf(call: ModelCall, hasSpan: (tool: string) => boolean): Request | undefined {
+function requestOf(call: ModelCall, hasSpan: (tool: string) => boolean, asksAgain: boolean): Request | undefined {
   const { fact, ancestry, span, error } = call;
   const declared = ancestry.decision?.fact.output;
-  if (fact.embedding || !(fact.output || declared || fact.toolChoice || error)) return undefined;
+  if (fact.embedding || !(fact.output || declared || fact.toolChoice || error || asksAgain)) return undefined;
   const forced = forcedToolOf(call);
   const tool = forced !== undefined && hasSpan(forced) ? undefined : forced;
   let sent: OutputContract | undefined = fact.output;
@@ -31,7 +31,7 @@ function requestOf(call: ModelCall, hasSpan: (tool: string) => boolean): Request
   } else if (fact.reply?.proposals?.length || fact.finish === "tool_calls") {
     return undefined; // An agent with an output schema calls its tools first.
   }
-  if (!sent && !declared && !(error && replyFailureOf(error))) return undefined;
+  if (!sent && !declared && !asksAgain && !(error && replyFailureOf(error))) return undefined;
   // The app's own schema goes before the one on the wire, which client libraries weaken.
   const contract = filledIn(declared ?? {}, sent);
   return { call, span, tool, contract: { ...contract, actualMode: sent?.actualMode ?? contract.actualMode } };
@@ -44,9 +44,13 @@ export function requestsOf(modelCalls: readonly ModelCall[], executions: readonl
     executed ??= new Set(executions.map(({ fact }) => fact.name));
     return executed.has(tool);
   };
+  // Where only a validation error shows that structured output was asked for, a retry that works shows nothing.
+  let rejected: ModelCall | undefined;
   for (const call of modelCalls) {
-    const request = requestOf(call, hasSpan);
+    const request = requestOf(call, hasSpan, rejected !== undefined && !showsDifferentTask(rejected, call));
     if (request) requests.push(request);
+    const isInferred = request && !request.tool && !call.fact.output && !call.ancestry.decision;
+    rejected = isInferred && call.error ? call : undefined;
   }
   return requests;
 }

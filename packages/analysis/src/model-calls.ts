@@ -4,6 +4,7 @@ import { costOf } from "./prices.ts";
 import type { Rules } from "./rules.ts";
 import { type ModelCall, NONE } from "./run.ts";
 import { filledIn, type Node } from "./tree.ts";
+import { outerTwins } from "./twins.ts";
 import { interruptionOf, replyFailureOf } from "./wording.ts";
 
 const modelFactOf = (node: Node | undefined) => (node?.span.fact.kind === "model" ? node.span.fact : undefined);
@@ -22,6 +23,7 @@ function wholeUsage(usage: Usage | undefined): Required<Usage> | undefined {
 function outcomeOf({ finish, verdict }: ModelFact, error: SpanError | undefined): ModelOutcome {
   const replyFailure = error && replyFailureOf(error);
   if (error && !replyFailure && !interruptionOf(error)) return "provider_error";
+  if (finish === "error") return "provider_error";
   if (finish === "refusal") return "refusal";
   if (finish === "length") return "truncated";
   const reported = replyFailure ?? verdict?.outcome;
@@ -43,9 +45,11 @@ function withOuter(inner: ModelFact, outer: ModelFact, isLast: boolean): ModelFa
 /** One call for each innermost model span, by start. */
 export function modelCallsOf(nodes: readonly Node[], rules: Rules): ModelCall[] {
   const inside = new Map<Node, Node[]>();
+  const twins = outerTwins(nodes);
   const outerOf = (node: Node) => {
-    const outer = modelFactOf(node.parent);
-    return outer && !outer.embedding === !modelFactOf(node)?.embedding ? node.parent : undefined;
+    const above = twins?.get(node) ?? node.parent;
+    const outer = modelFactOf(above);
+    return outer && !outer.embedding === !modelFactOf(node)?.embedding ? above : undefined;
   };
   for (const node of nodes) {
     const outer = modelFactOf(node) && outerOf(node);
@@ -56,7 +60,8 @@ export function modelCallsOf(nodes: readonly Node[], rules: Rules): ModelCall[] 
   for (const node of nodes) {
     let fact = modelFactOf(node);
     if (!fact || (inside.size > 0 && inside.has(node))) continue;
-    const { span, ancestry } = node;
+    const { span } = node;
+    let { ancestry } = node;
     let { error } = span;
     let isLast = true;
     for (let inner = node, outer = outerOf(node); outer; inner = outer, outer = outerOf(outer)) {
@@ -64,6 +69,7 @@ export function modelCallsOf(nodes: readonly Node[], rules: Rules): ModelCall[] 
       isLast &&= siblings.at(-1) === inner;
       const own: Usage | undefined = fact.usage;
       fact = withOuter(fact, modelFactOf(outer) ?? fact, isLast);
+      if (twins?.has(inner)) ancestry = filledIn(outer.ancestry, ancestry);
       if (isLast) error ??= outer.span.error;
       if (isLast && siblings.some((sibling) => wholeUsage(modelFactOf(sibling)?.usage))) fact.usage = own;
     }

@@ -66,7 +66,23 @@ export function treeOf(spans: readonly SpanFact[]): Node[] {
     if (node.parent && !node.parent.passedOn) resolve(node.parent);
     node.ancestry = node.parent?.passedOn ?? TOP;
   }
+  lendBeside(nodes);
   return nodes;
+}
+
+/** What a step lends to the model calls beside it goes before what their ancestors lend. The latest step counts. */
+function lendBeside(nodes: readonly Node[]): void {
+  let byParent: Map<string, OtherFact["lends"]> | undefined;
+  for (const { span } of nodes) {
+    if (span.fact.kind !== "other" || !span.fact.lendsBeside) continue;
+    byParent ??= new Map();
+    byParent.set(span.parentId, span.fact.lends);
+  }
+  if (!byParent) return;
+  for (const node of nodes) {
+    const lends = node.span.fact.kind === "model" ? byParent.get(node.span.parentId) : undefined;
+    if (lends) node.ancestry = { ...node.ancestry, lent: filledIn(lends, node.ancestry.lent) };
+  }
 }
 
 // A loop, since a chain of parents can be longer than the call stack.

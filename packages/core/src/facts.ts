@@ -108,7 +108,7 @@ export interface ModelFact {
   model?: string;
   embedding?: boolean;
   usage?: Usage;
-  finish?: "stop" | "tool_calls" | "length" | "refusal";
+  finish?: "stop" | "tool_calls" | "length" | "refusal" | "error";
   tools?: ToolSet;
   toolChoice?: "required" | { name: string };
   system?: string;
@@ -156,7 +156,7 @@ export interface OtherFact {
   kind: "other";
   /** What this wrapper knows of the model calls below it. A call's own values go first, then its nearest ancestor's. */
   lends?: Pick<ModelFact, "tools" | "output" | "reply" | "input">;
-  /** It lends to the model calls below its parent: it is a step beside them, such as one that prepares the prompt. */
+  /** It lends to the model calls that share its parent, as a step that prepares their prompt does. */
   lendsBeside?: boolean;
 }
 

@@ -55,7 +55,7 @@ function modelOf(span: Span, marks: number, operation: string): ModelFact {
   // Version 4 may get its object by way of a tool of its own.
   if (operation.includes("Object") && model.finish === "tool_calls") model.finish = "stop";
   const toolCalls = attributes.json("ai.response.toolCalls");
-  if (text ?? toolCalls) setReply(model, readMessage({ role: "assistant", parts: [text ?? ""], toolCalls }));
+  if (text ?? toolCalls) setReply(model, readMessage({ role: "assistant", parts: [text ?? null], toolCalls }));
   return model;
 }
 

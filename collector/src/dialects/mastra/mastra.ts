@@ -15,7 +15,7 @@ function lenderOfReply({ attributes }: Span, type: string): Fact {
   const sent = objectOf(attributes.json(`mastra.${type}.output`));
   const isStructured = sent?.object !== undefined || attributes.text("error.type")?.startsWith("STRUCTURED_OUTPUT");
   const isOneReply = type === "model_step" || listOf(sent?.toolCalls).length === 0;
-  const text = sent?.text || (sent?.object === undefined ? "" : JSON.stringify(sent.object));
+  const text = sent?.text || (sent?.object === undefined ? null : JSON.stringify(sent.object));
   const reply =
     sent && isOneReply ? readMessage({ role: "assistant", parts: [text], toolCalls: sent.toolCalls }) : undefined;
   return lender({ reply, output: isStructured && isOneReply ? {} : undefined });

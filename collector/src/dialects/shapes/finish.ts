@@ -7,6 +7,8 @@ const SPELLINGS: Record<Finish, string[]> = {
   stop: ["stop", "end_turn", "stop_sequence", "completed", "complete", "eos", "pause_turn"],
   tool_calls: ["tool_call", "tool_calls", "tool_use", "function_call", "requires_action"],
   length: ["length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded"],
+  // Not "error" itself, which some senders write for any reason that never came.
+  error: ["malformed_function_call", "malformed_response", "unexpected_tool_call", "schema_enforcement_failed"],
   refusal: [
     "refusal",
     "content_filter",

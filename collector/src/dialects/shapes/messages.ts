@@ -83,7 +83,7 @@ export function readMessage(json: Json): Turn {
   if (named === undefined && type !== "" && type !== "message") addPart(turn, message);
   else if (message.role !== "thinking") addBody(turn, message);
   // Anthropic and Gemini send results in the user's name.
-  if (turn.results && turn.role === "user" && turn.text === undefined) turn.role = "tool";
+  if (turn.results && turn.role === "user" && !turn.text) turn.role = "tool";
   return turn;
 }
 

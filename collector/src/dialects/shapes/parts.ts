@@ -22,6 +22,7 @@ export const RESULTS = new Set([
   "function_result",
   "custom_tool_call_output",
 ]);
+const HOSTED_CALLS = new Set(["web_search_call", "file_search_call", "code_interpreter_call", "image_generation_call"]);
 const TEXTS = new Set(["text", "input_text", "output_text"]);
 const MEDIA = /image|file|audio|video|document|blob|uri|binary|media|inline_?data/i;
 
@@ -35,7 +36,7 @@ export const emptyTurn = (role: Message["role"]): Turn => ({
 });
 
 export function addText(turn: Turn, text: Json | undefined): void {
-  if (typeof text === "string" && text !== "") turn.text = turn.text === undefined ? text : `${turn.text}\n${text}`;
+  if (typeof text === "string") turn.text = turn.text && text ? `${turn.text}\n${text}` : turn.text || text;
 }
 
 export function addResult(turn: Turn, part: JsonObject): void {
@@ -46,10 +47,10 @@ export function addResult(turn: Turn, part: JsonObject): void {
 export function addProposal(turn: Turn, call: JsonObject): void {
   const inner = objectOf(call.function ?? call.custom) ?? call;
   const name = textOf(inner.name ?? inner.toolName ?? inner.tool_name);
+  const id = idOf(call.call_id ?? call.callId ?? call.toolCallId ?? call.toolUseId ?? call.tool_call_id ?? call.id);
   // What the provider ran itself is no call of the app's.
   if (name === undefined || call.providerExecuted === true || call.builtin === true) return;
-  const id = idOf(call.call_id ?? call.callId ?? call.toolCallId ?? call.toolUseId ?? call.tool_call_id ?? call.id);
-  if (id?.startsWith("srvtoolu_")) return;
+  if (id?.startsWith("srvtoolu_") || HOSTED_CALLS.has(name)) return;
   // A custom tool takes free text, which is not meant to be JSON.
   const isFreeText = call.type === "custom" || call.type === "custom_tool_call";
   const sent = inner.arguments ?? inner.args ?? inner.input;
@@ -61,10 +62,10 @@ export function addProposal(turn: Turn, call: JsonObject): void {
 function addUntypedPart(turn: Turn, part: JsonObject): void {
   const call = part.functionCall ?? part.function_call ?? part.toolUse;
   const result = part.functionResponse ?? part.function_response ?? part.toolResult;
-  if (isObject(call)) addProposal(turn, call);
+  if (isObject(call)) addProposal(turn, { ...call, args: call.args ?? call.input ?? {} });
   else if (isObject(result)) addResult(turn, { ...result, response: withoutGeminiWrapper(result.response) });
   else if (typeof (part.text ?? part.content) === "string")
-    addText(turn, part.thought ? "" : (part.text ?? part.content));
+    addText(turn, part.thought ? undefined : (part.text ?? part.content));
   else if (Object.keys(part).some((key) => part[key] && MEDIA.test(key))) turn.hasMedia = true;
 }
 

@@ -4,7 +4,7 @@ import type { Turn } from "./parts.ts";
 /** One reply that came in pieces: the items of the Responses API, or a stream's records. */
 export function joinTurns(turns: readonly Turn[]): Turn | undefined {
   if (turns.length < 2) return turns[0];
-  const texts = turns.flatMap((turn) => turn.text ?? []);
+  const texts = turns.flatMap((turn) => turn.text || []);
   const proposals = turns.flatMap((turn) => turn.proposals ?? []);
   return {
     role: "assistant",
@@ -19,7 +19,7 @@ export function joinTurns(turns: readonly Turn[]): Turn | undefined {
 /** Output messages are choices when the request asked for several, or several have text. Otherwise they are pieces. */
 export function replyOf(turns: readonly Turn[] | undefined, choices = 1): Turn | undefined {
   if (turns === undefined || turns.length < 2) return turns?.[0];
-  const areChoices = choices > 1 || turns.every((turn) => turn.text !== undefined);
+  const areChoices = choices > 1 || turns.every((turn) => turn.text);
   return areChoices ? turns[0] : joinTurns(turns);
 }
 

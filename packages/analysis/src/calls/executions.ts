@@ -1,6 +1,13 @@
 import type { SpanFact, ToolFact } from "@toolglass/core/facts";
+import { canonicalJson } from "@toolglass/core/json";
+import { parseArguments } from "../payload.ts";
 import type { Execution } from "../run.ts";
 import { filledIn, type Node } from "../tree.ts";
+import { liesWithin } from "../twins.ts";
+import { CLOCK_SLACK_MS } from "./join.ts";
+
+/** How many executions that are still open a span is compared with. */
+const SIDE_BY_SIDE = 16;
 
 /** MCP clients often put the server's name before the tool's. */
 const isSameName = (outer: string, inner: string) =>
@@ -13,7 +20,9 @@ const isSameCall = (outer: ToolFact, inner: ToolFact) =>
 
 function absorb(execution: Execution, { error }: SpanFact, fact: ToolFact): void {
   const handedOff = execution.fact.handedOff && fact.handedOff;
-  execution.fact = { ...filledIn(execution.fact, fact), handedOff };
+  // The span that hands a call on has the name as the model wrote it.
+  const { name } = fact.handedOff ? fact : execution.fact;
+  execution.fact = { ...filledIn(execution.fact, fact), name, handedOff };
   if (fact.result?.isError && execution.fact.result)
     execution.fact.result = { ...execution.fact.result, isError: true };
   if (error && !execution.error?.message) execution.error = error;
@@ -27,10 +36,10 @@ export function executionsOf(nodes: readonly Node[]): Execution[] {
     const { fact } = span;
     if (fact.kind !== "tool") continue;
     const outer = ancestry.tool;
-    const twin = fact.callId ? executions.at(-1) : undefined;
+    const twin = twinOf(executions, span, fact);
     if (outer?.fact.kind === "tool" && isSameCall(outer.fact, fact)) {
       nested.push({ span, fact, outer });
-    } else if (twin && twin.fact.callId === fact.callId && twin.fact.name === fact.name && isTwin(twin.span, span)) {
+    } else if (twin) {
       nested.push({ span, fact, outer: twin.span });
     } else {
       executions.push({ span, fact, error: span.error });
@@ -54,4 +63,22 @@ export function executionsOf(nodes: readonly Node[]): Execution[] {
   return executions;
 }
 
-const isTwin = (first: SpanFact, second: SpanFact) => first.stack !== second.stack && second.start < first.end;
+/** Whether one span only hands on the call that the other, within its time, runs. */
+function isHandOver(earlier: Execution, span: SpanFact, fact: ToolFact): boolean {
+  if (!earlier.fact.handedOff === !fact.handedOff || fact.arguments === undefined) return false;
+  const isInside = fact.handedOff ? liesWithin(earlier.span, span) : liesWithin(span, earlier.span);
+  return (
+    isInside && canonicalJson(parseArguments(fact.arguments)) === canonicalJson(parseArguments(earlier.fact.arguments))
+  );
+}
+
+function twinOf(executions: readonly Execution[], span: SpanFact, fact: ToolFact): Execution | undefined {
+  for (let back = 1; back <= SIDE_BY_SIDE; back++) {
+    const earlier = executions[executions.length - back];
+    if (!earlier || earlier.span.end + CLOCK_SLACK_MS <= span.start) return undefined;
+    const isSame = fact.callId && earlier.fact.callId === fact.callId && earlier.fact.name === fact.name;
+    const isSeenTwice = isSame && earlier.span.stack !== span.stack && span.start < earlier.span.end;
+    if (isSeenTwice || isHandOver(earlier, span, fact)) return earlier;
+  }
+  return undefined;
+}

@@ -6,7 +6,14 @@ import { check, describeViolations, parseArguments } from "../payload.ts";
 import type { Rules } from "../rules.ts";
 import type { ToolCall } from "../run.ts";
 import { toolVersionOf } from "../schema-version.ts";
-import { errorText, interruptionOf, saysBadArguments, saysNoSuchTool, soundsLikeRejection } from "../wording.ts";
+import {
+  errorText,
+  interruptionOf,
+  isValidatorError,
+  saysBadArguments,
+  saysNoSuchTool,
+  soundsLikeRejection,
+} from "../wording.ts";
 import { suggest } from "./suggest.ts";
 
 const STOPPED = ["paused", "cancelled", "blocked"] as const;
@@ -37,8 +44,11 @@ function failureOf({ execution, answer, name }: ToolCall, rules: Rules): string 
 /** Where a framework may have said why it turned the call down. A tool that ran well speaks only for itself. */
 function frameworkWords(call: ToolCall, failure: string | undefined, ranWell: boolean): string {
   if (ranWell) return "";
-  if (call.answer) return `${failure?.slice(0, 300) ?? ""}\n${textOf(call.answer)}`;
-  if (call.execution) return failure ?? textOf(call.execution.fact.result);
+  const result = call.answer ?? call.execution?.fact.result;
+  if (failure !== undefined) return result ? `${failure.slice(0, 300)}\n${textOf(result)}` : failure;
+  // Some stacks drop the error mark. But what a tool found may quote any words, so only an opening sentence counts.
+  if (result) return /^[^{[\n]{1,200}/.exec(textOf(result))?.[0] ?? "";
+  if (call.execution) return "";
   const above = call.proposer?.ancestry.failed?.error;
   return above?.message.includes(call.name) ? errorText(above) : "";
 }
@@ -64,6 +74,20 @@ function checkArguments(call: ToolCall): void {
   call.undeclared = undeclared;
 }
 
+function stopOf({ execution, answer }: ToolCall): (typeof STOPPED)[number] | undefined {
+  const reported = execution?.fact.verdict?.outcome;
+  if (isOneOf(STOPPED, reported)) return reported;
+  if (execution?.error) return interruptionOf(execution.error);
+  return answer?.isDenied && !execution?.fact.result ? "blocked" : undefined;
+}
+
+/** A validator's error may be about the tool's own data. Beside arguments that passed our check, it must name the tool. */
+function wasTurnedDown({ name, schema, value, violations }: ToolCall, words: string): boolean {
+  if (saysBadArguments(words)) return true;
+  const passed = schema !== undefined && value !== undefined && violations.length === 0;
+  return isValidatorError(words) && (!passed || words.includes(`for ${name}`));
+}
+
 type Ruling = [outcome: ToolOutcome, reason?: string];
 
 function judge(call: ToolCall, failure: string | undefined, realNames: ReadonlySet<string>): Ruling {
@@ -82,10 +106,8 @@ function judge(call: ToolCall, failure: string | undefined, realNames: ReadonlyS
   }
 
   checkArguments(call);
-  const stopped = isOneOf(STOPPED, reported?.outcome)
-    ? reported.outcome
-    : execution?.error && interruptionOf(execution.error);
-  const turnedDown = reported?.outcome === "invalid_arguments" || (words !== "" && saysBadArguments(words));
+  const stopped = stopOf(call);
+  const turnedDown = reported?.outcome === "invalid_arguments" || (words !== "" && wasTurnedDown(call, words));
   if (turnedDown || call.violations.length > 0) {
     const answered = answer !== undefined && !soundsLikeRejection(textOf(answer));
     call.ranAnyway = !turnedDown && !stopped && failure === undefined && (ran || answered);

@@ -73,7 +73,7 @@ export function inventedArguments(modelCalls: readonly ModelCall[], findings: Fi
   for (const { fact, fresh, calls } of modelCalls) {
     if (fact.embedding) continue;
     for (const message of fresh) seen.addMessage(message);
-    if (!fact.input || !seen.isWhole) return;
+    if (!fact.input || fact.sawMore || !seen.isWhole) return;
     for (const call of calls) {
       const references: Reference[] = [];
       if (call.proposer && fact.tools?.complete) collectReferences(call.value, "", "", references);
