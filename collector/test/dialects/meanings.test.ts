@@ -168,3 +168,16 @@ test.each([
   second.parentSpanId = first.parentSpanId;
   expect(runOf(script).modelCalls).toHaveLength(count);
 });
+
+test.each([
+  ["provider_error", "Error: 400 1 validation error for request"],
+  ["provider_error", "AI_APICallError: 1 validation error for request"],
+  ["provider_error", "SyntaxError: Unexpected token '<', \"<html>\" is not valid JSON"],
+  ["parse_failure", "SyntaxError: Unexpected token 'P', \"Poetry!\" is not valid JSON"],
+  ["truncated", "Could not parse response content as the length limit was reached"],
+  ["schema_failure", "ValidationError: 1 validation error for Shelving"],
+])("a structured request that threw is a %s: %s", (outcome, error) => {
+  const script = new Script();
+  script.add("model", { "gen_ai.operation.name": "chat", "gen_ai.output.type": "json" }, { error });
+  expect(runOf(script).decisions).toMatchObject([{ outcome }]);
+});

@@ -51,9 +51,17 @@ const TRANSIENT =
 export const isTransient = (text: string): boolean => TRANSIENT.test(opening(text));
 
 const REPLY_ERRORS: [AttemptOutcome, RegExp][] = [
-  ["refusal", /ContentFilterFinishReason|ModelRefusal|OpenAIRefusal/],
-  ["truncated", /LengthFinishReason|IncompleteOutputException/],
+  [
+    "refusal",
+    /ContentFilterFinishReason|ModelRefusal|OpenAIRefusal|response content as the request was rejected by the content filter/,
+  ],
+  ["truncated", /LengthFinishReason|IncompleteOutputException|response content as the length limit was reached/],
   ["parse_failure", /JSONParseError|JSONDecodeError|could not parse the response|json_invalid|Invalid json output/],
+  // JavaScript's own words. A `<` is the start of a proxy's error page, not of a reply.
+  [
+    "parse_failure",
+    /Unexpected token '[^<].{0,80}is not valid JSON|in JSON at position|invalid structured output JSON/s,
+  ],
   ["schema_failure", VALIDATION],
   [
     "schema_failure",
@@ -61,9 +69,13 @@ const REPLY_ERRORS: [AttemptOutcome, RegExp][] = [
   ],
 ];
 
+/** A provider that turns a request down may well speak of validation. */
+const HTTP_FAILURE =
+  /^(?:[\w.]{1,80}: ){0,2}(?:Error code: |status_code: )?[45]\d\d\b|^[\w.]{0,80}(?:APICall|APIStatus|BadRequest|UnprocessableEntity|ModelHTTP)Error/;
+
 /** What a client library found wrong with a structured reply that the provider did deliver. */
 export function replyFailureOf(error: SpanError): AttemptOutcome | undefined {
   const text = opening(errorText(error));
-  if (/^[45]\d\d\b/.test(text)) return undefined;
+  if (HTTP_FAILURE.test(text)) return undefined;
   return REPLY_ERRORS.find(([, pattern]) => pattern.test(text))?.[0];
 }

@@ -3,6 +3,7 @@ import { isObject, type Json, type JsonObject } from "@toolglass/core/json";
 import type { Span } from "../../otlp/span.ts";
 import { genAiModel, genAiTool, readGenAi } from "../genai/genai.ts";
 import { argumentsIn, setOutput } from "../shapes/executions.ts";
+import { finishOf } from "../shapes/finish.ts";
 import { providerOf } from "../shapes/providers.ts";
 import { fillRequest, fillSettings } from "../shapes/request.ts";
 import { fillResponseOrText } from "../shapes/response.ts";
@@ -53,6 +54,7 @@ function modelOf(span: Span, marks: number, embedding: boolean): ModelFact {
   model.provider ??= providerOf(textOf(field(span, "metadata.ls_provider")));
   model.model ??= textOf(field(span, "model.name"));
   model.usage = filledUsage(model.usage, usageIn(objectOf(field(span, "usage_details"))));
+  model.finish ??= finishOf(at(field(span, "metadata.incomplete_details"), "reason"));
   fillSettings(model, objectOf(field(span, "model.parameters")));
   fillSettings(model, {
     response_format: field(span, "metadata.response_format"),
