@@ -1,5 +1,6 @@
 import { FINDING_KINDS, isOneOf, RUN_STATUSES } from "@toolglass/core/outcomes";
 import { type Command, InvalidArgumentError } from "commander";
+import type { Ceiling } from "./check/gate.ts";
 
 const UNITS: Record<string, number> = { s: 1e3, m: 6e4, h: 3.6e6, d: 8.64e7, w: 6.048e8 };
 const AGE =
@@ -21,6 +22,17 @@ export const timeOption = (text: string): number => parseTime(text);
 export function countOption(text: string): number {
   if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
   throw new InvalidArgumentError("Expected a whole number from 1.");
+}
+
+export function ceilingOption(text: string): Ceiling {
+  const [, count, share] = /^(?:(\d+)|(\d+(?:\.\d+)?) ?%)$/.exec(text) ?? [];
+  if (count ?? share) return { value: Number(count ?? share), percent: share !== undefined };
+  throw new InvalidArgumentError("Expected a count such as 3, or a share such as 2.5%.");
+}
+
+export function dollarsOption(text: string): number {
+  if (/^\$?(\d+|\d*\.\d+)$/.test(text)) return Number(text.replace("$", ""));
+  throw new InvalidArgumentError("Expected dollars, such as 0.50.");
 }
 
 export const listOption =

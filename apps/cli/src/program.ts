@@ -2,6 +2,7 @@ import { Command } from "commander";
 import root from "../../../package.json" with { type: "json" };
 import { addFileCommands } from "./program/files.ts";
 import { addReadingCommands } from "./program/reading.ts";
+import { addRunningCommands } from "./program/running.ts";
 import { schemaCommand } from "./schema/index.ts";
 
 const SETTINGS = `
@@ -18,11 +19,7 @@ export function createProgram(): Command {
     .showHelpAfterError("Add --help for the options and examples.")
     .exitOverride();
 
-  program
-    .command("serve")
-    .description("Run the collector, the API and the dashboard")
-    .action(async () => (await import("@toolglass/collector/main")).serve());
-
+  addRunningCommands(program);
   addReadingCommands(program);
   addFileCommands(program);
   program.addCommand(schemaCommand(program));

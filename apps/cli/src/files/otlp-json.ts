@@ -39,7 +39,7 @@ export function* piecesOfScope(
   let batch = { texts: [] as string[], size: 0, tally: new Tally() };
   const piece = (): Piece => {
     const bytes = Buffer.from(`${head},"${keys.records[0]}":[${batch.texts.join(",")}]}]}`);
-    return { place, signal, encoding: "json", bytes, tally: batch.tally };
+    return { place, signal, format: "json", bytes, tally: batch.tally };
   };
   for (const record of records) {
     if (batch.size > REQUEST_BYTES) {

@@ -75,7 +75,7 @@ export async function* readProtobuf(name: string, chunks: Chunks): AsyncIterable
       }
       try {
         const surveyed = survey(buffer.subarray(content, end));
-        yield { place: place(), encoding: "protobuf", bytes: buffer.subarray(tag, end), ...surveyed };
+        yield { place: place(), format: "protobuf", bytes: buffer.subarray(tag, end), ...surveyed };
       } catch {
         yield { place: place(), fault: "not OTLP protobuf" };
       }

@@ -1,12 +1,12 @@
+import type { OtlpRequest } from "@toolglass/collector/receive/split";
+
 export const SIGNALS = ["traces", "logs"] as const;
 export type Signal = (typeof SIGNALS)[number];
 
 /** A file's records, cut into parts that can be joined into OTLP requests of any size. */
-export interface Piece {
+export interface Piece extends Omit<OtlpRequest, "body"> {
   /** For messages, as in `runs.jsonl:12`. */
   place: string;
-  signal: Signal;
-  encoding: "json" | "protobuf";
   /** One resource with its records: a JSON object, or a protobuf field with its tag. */
   bytes: Buffer;
   tally: Tally;
@@ -43,17 +43,11 @@ export class Tally {
   }
 }
 
-export interface OtlpRequest {
-  signal: Signal;
-  encoding: Piece["encoding"];
-  body: Buffer;
-}
-
-/** Joins pieces of one signal and encoding. */
+/** Joins pieces of one signal and format. */
 export function requestOf(pieces: readonly [Piece, ...Piece[]]): OtlpRequest {
-  const [{ signal, encoding }] = pieces;
-  if (encoding === "protobuf") return { signal, encoding, body: Buffer.concat(pieces.map(({ bytes }) => bytes)) };
+  const [{ signal, format }] = pieces;
+  if (format === "protobuf") return { signal, format, body: Buffer.concat(pieces.map(({ bytes }) => bytes)) };
   const head = signal === "traces" ? '{"resourceSpans":[' : '{"resourceLogs":[';
   const parts = pieces.flatMap(({ bytes }, index) => [Buffer.from(index ? "," : head), bytes]);
-  return { signal, encoding, body: Buffer.concat([...parts, Buffer.from("]}")]) };
+  return { signal, format, body: Buffer.concat([...parts, Buffer.from("]}")]) };
 }

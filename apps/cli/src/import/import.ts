@@ -56,7 +56,7 @@ export async function importPieces(items: AsyncIterable<Piece | Fault>, events: 
       fail(item);
       continue;
     }
-    const kind = item.signal + item.encoding;
+    const kind = item.signal + item.format;
     const open = waiting.get(kind);
     if (open && open.size + item.bytes.length <= REQUEST_BYTES) {
       open.batch.push(item);

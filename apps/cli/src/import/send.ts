@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { OtlpRequest } from "@toolglass/collector/receive/split";
 import { ApiError } from "@toolglass/core/api/client";
 import { isObject, type JsonObject, parseJson } from "@toolglass/core/json";
 import protobuf from "protobufjs";
 import { collectorUrl, explained, notToolglass, request } from "../connection.ts";
-import type { OtlpRequest } from "../files/piece.ts";
 
 const RETRIED = [429, 502, 503, 504];
 /** These blame the request's content. Any other refusal would meet every later request too. */
@@ -53,8 +53,8 @@ async function refusalOf(reply: Response): Promise<Refusal | undefined> {
 /** Posts like an OTLP exporter: it waits out overload, and a restart of a collector that has answered before. */
 export function createSender(onWait: (reason: string) => void = () => {}) {
   let hasAnswered = false;
-  return async function send({ signal, encoding, body }: OtlpRequest): Promise<Refusal | undefined> {
-    const headers = { "content-type": encoding === "json" ? "application/json" : "application/x-protobuf" };
+  return async function send({ signal, format, body }: OtlpRequest): Promise<Refusal | undefined> {
+    const headers = { "content-type": format === "json" ? "application/json" : "application/x-protobuf" };
     const deadline = Date.now() + PATIENCE_MS;
     for (let reconnects = 0; ; ) {
       const init = { method: "POST", headers, body: body as Uint8Array<ArrayBuffer> };

@@ -1,5 +1,16 @@
+import { FINDING_KINDS } from "@toolglass/core/outcomes";
 import type { Command } from "commander";
-import { timeOption, withExamples, withJson, withLimit, withRunFilters, withScope } from "../options.ts";
+import {
+  ceilingOption,
+  dollarsOption,
+  listOption,
+  timeOption,
+  withExamples,
+  withJson,
+  withLimit,
+  withRunFilters,
+  withScope,
+} from "../options.ts";
 
 const FILES = 'OTLP (protobuf, JSON, JSON Lines) or chat transcripts, gzipped or not; "-" is standard input';
 
@@ -23,4 +34,18 @@ export function addFileCommands(program: Command): void {
     "toolglass export --status failed --since 2h -o failed.jsonl.gz",
     "toolglass export 4bf92f3577b34da6a3ce929d0e0e4736 > run.json",
   ).action(async (runs, options) => (await import("../commands/export.ts")).exportRuns(runs, options));
+
+  withExamples(
+    withJson(program.command("check").description("Analyse trace files with no server; exits 1 on findings"))
+      .argument("[files...]", FILES)
+      .option("--fail-on <list>", "only these kinds of finding fail", listOption(FINDING_KINDS))
+      .option("--ignore <list>", "these kinds never fail", listOption(FINDING_KINDS))
+      .option("--max-failed-runs <limit>", "a count, or a share such as 5%", ceilingOption)
+      .option("--max-tool-failures <limit>", "the same, of tool calls", ceilingOption)
+      .option("--max-retries <limit>", "the same, of tool calls and attempts", ceilingOption)
+      .option("--max-cost <dollars>", "for all runs together", dollarsOption)
+      .addHelpText("after", "\nWith a --max option, findings fail only when --fail-on names them."),
+    "toolglass check traces.jsonl",
+    "toolglass check evals/*.json --fail-on unknown_tool,loop --max-tool-failures 5%",
+  ).action(async (files, options) => (await import("../commands/check.ts")).checkFiles(files, options));
 }

@@ -1,4 +1,5 @@
-import type { Command } from "commander";
+import { SCHEMA_KINDS } from "@toolglass/core/outcomes";
+import { type Command, Option } from "commander";
 import { withExamples, withJson, withLimit, withRunFilters, withScope, withSenderFilters } from "../options.ts";
 
 const runs = () => import("../commands/runs.ts");
@@ -26,6 +27,16 @@ export function addReadingCommands(program: Command): void {
     list("tools", "Tools by failures, invented names included", 50),
     "toolglass tools --since 7d --service support",
   ).action(async (options) => (await summaries()).listTools(options));
+
+  withExamples(
+    list("schemas", "Versions of output and argument schemas, most retries first")
+      .addOption(
+        new Option("--rank <by>", "the order").choices(["retries", "retryRate", "finalFailures", "wastedCostUsd"]),
+      )
+      .addOption(new Option("--kind <kind>", "only output schemas, or only tools' arguments").choices(SCHEMA_KINDS))
+      .option("--schema-id <name>", "only this schema's versions"),
+    "toolglass schemas --since 7d --rank retryRate",
+  ).action(async (options) => (await summaries()).listSchemas(options));
 
   withExamples(
     withJson(withRunFilters(withSenderFilters(program.command("tail").description("Print runs as they end")))),

@@ -8,7 +8,7 @@ export interface Column<Row> {
   right?: boolean;
 }
 
-const CELL_LENGTH = 48;
+const CELL_LENGTH = 64;
 const LAST_CELL_LENGTH = 160;
 
 export const left = <Row>(title: string, cell: Column<Row>["cell"]): Column<Row> => ({ title, cell });

@@ -1,0 +1,105 @@
+import type { Finding, Run } from "@toolglass/analysis/run";
+import { totalCost } from "@toolglass/analysis/totals";
+import { type FindingKind, isOneOf, TOOL_FAILURES } from "@toolglass/core/outcomes";
+
+/** A count, or with `percent` a share of its base. */
+export interface Ceiling {
+  value: number;
+  percent?: boolean;
+}
+
+export interface GateOptions {
+  failOn?: FindingKind[];
+  ignore?: FindingKind[];
+  maxFailedRuns?: Ceiling;
+  maxToolFailures?: Ceiling;
+  maxRetries?: Ceiling;
+  maxCost?: number;
+}
+
+const sum = <T>(items: readonly T[], count: (item: T) => number | boolean) =>
+  items.reduce((total, item) => total + Number(count(item)), 0);
+
+function totalsOf(runs: readonly Run[]) {
+  const toolCalls = runs.flatMap((run) => run.toolCalls);
+  const modelCalls = runs.flatMap((run) => run.modelCalls);
+  const decisions = runs.flatMap((run) => run.decisions);
+  const unpricedModelCalls = sum(modelCalls, (call) => call.costUsd === undefined);
+  return {
+    runs: runs.length,
+    failedRuns: sum(runs, (run) => run.status === "failed"),
+    modelCalls: modelCalls.length,
+    toolCalls: toolCalls.length,
+    ratedToolCalls: sum(toolCalls, (call) => call.outcome !== "unknown"),
+    failedToolCalls: sum(toolCalls, (call) => isOneOf(TOOL_FAILURES, call.outcome)),
+    attempts: sum(decisions, ({ attempts }) => attempts.length),
+    retries:
+      sum(toolCalls, (call) => call.retryOf !== undefined) +
+      sum(decisions, ({ attempts }) => Math.max(0, attempts.length - 1)),
+    costUsd: totalCost(modelCalls) ?? null,
+    unpricedModelCalls,
+  };
+}
+type Totals = ReturnType<typeof totalsOf>;
+
+export interface Threshold {
+  name: string;
+  actual: number | null;
+  limit: number;
+  unit: "count" | "percent" | "usd";
+  passed: boolean;
+}
+
+function thresholdsOf(totals: Totals, options: GateOptions): Threshold[] {
+  const counts = [
+    ["failed runs", options.maxFailedRuns, totals.failedRuns, totals.runs],
+    ["failed tool calls", options.maxToolFailures, totals.failedToolCalls, totals.ratedToolCalls],
+    ["retries", options.maxRetries, totals.retries, totals.toolCalls + totals.attempts],
+  ] as const;
+  const measured = counts.flatMap(([name, ceiling, count, base]): Omit<Threshold, "passed">[] => {
+    if (!ceiling) return [];
+    const actual = ceiling.percent && count > 0 ? (100 * count) / base : count;
+    return [{ name, actual, limit: ceiling.value, unit: ceiling.percent ? "percent" : "count" }];
+  });
+  if (options.maxCost !== undefined) {
+    measured.push({ name: "cost", actual: totals.costUsd, limit: options.maxCost, unit: "usd" });
+  }
+  return measured.map((item) => ({ ...item, passed: item.actual !== null && item.actual <= item.limit }));
+}
+
+function problemsOf(runs: readonly Run[], fails: (kind: FindingKind) => boolean) {
+  const groups = new Map<string, { first: Finding; example: string; traceIds: Set<string> }>();
+  for (const { traceId, findings } of runs) {
+    for (const finding of findings) {
+      const group = groups.get(finding.problem) ?? { first: finding, example: traceId, traceIds: new Set<string>() };
+      groups.set(finding.problem, group);
+      group.traceIds.add(traceId);
+    }
+  }
+  return [...groups]
+    .map(([id, { first, example, traceIds }]) => {
+      const { kind, subject, message } = first;
+      return { id, kind, subject, message, runs: traceIds.size, example, fails: fails(kind) };
+    })
+    .sort((a, b) => Number(b.fails) - Number(a.fails) || b.runs - a.runs || a.id.localeCompare(b.id));
+}
+
+/** A request that failed is not billed. Any other call without a price leaves the total unknown. */
+const hasUnknownCost = ({ modelCalls }: Run) =>
+  modelCalls.some((call) => call.costUsd === undefined && call.outcome !== "provider_error");
+
+/** With no threshold, any finding fails. With one, only the findings that `failOn` names do. */
+export function judge(runs: readonly Run[], options: GateOptions) {
+  const totals = totalsOf(runs);
+  const thresholds = thresholdsOf(runs.some(hasUnknownCost) ? { ...totals, costUsd: null } : totals, options);
+  const { failOn, ignore = [] } = options;
+  // An invented argument is only suspected, which is too little to stop a build unasked.
+  const failsByDefault = (kind: FindingKind) => thresholds.length === 0 && kind !== "invented_argument";
+  const problems = problemsOf(
+    runs,
+    (kind) => !ignore.includes(kind) && (failOn?.includes(kind) ?? failsByDefault(kind)),
+  );
+  const passed = thresholds.every((threshold) => threshold.passed) && !problems.some((problem) => problem.fails);
+  return { passed, ...totals, thresholds, problems };
+}
+export type Verdict = ReturnType<typeof judge>;

@@ -1,0 +1,53 @@
+import { SharedValues } from "@toolglass/collector/receive/shared-values";
+import { type OtlpRequest, splitRequest } from "@toolglass/collector/receive/split";
+import { runsOf } from "@toolglass/collector/settle/traces";
+import { type GateOptions, judge } from "../check/gate.ts";
+import { EXIT, exitWithFindings } from "../exit.ts";
+import { requestOf } from "../files/piece.ts";
+import { readFiles } from "../files/read.ts";
+import { inputsOf } from "../files/source.ts";
+import { report, warn } from "../terminal/print.ts";
+import { verdictView } from "../views/verdict.ts";
+
+/** A run's spans may lie anywhere in the files, so all of them are held until the end. */
+const MAX_BYTES = 256 * 2 ** 20;
+
+/** Why a collector would refuse some of the request. */
+function faultOf(request: OtlpRequest, sharedValues: SharedValues): string | undefined {
+  try {
+    return splitRequest(request, sharedValues).reason || undefined;
+  } catch (error) {
+    return (error as Error).message;
+  }
+}
+
+async function readRequests(files: string[]) {
+  const requests: OtlpRequest[] = [];
+  const sharedValues = new SharedValues();
+  let [bytes, unreadable] = [0, 0];
+  for await (const item of readFiles(files, { service: "transcripts" })) {
+    const request = "fault" in item ? undefined : requestOf([item]);
+    const fault = "fault" in item ? item.fault : request && faultOf(request, sharedValues);
+    if (fault) {
+      warn(`${item.place}: ${fault}`);
+      unreadable++;
+    } else if (request) {
+      requests.push(request);
+      bytes += request.body.length;
+    }
+    if (bytes > MAX_BYTES) throw new Error('check holds at most 256 MiB of spans. Check fewer files, or use "import"');
+  }
+  return { requests, unreadable };
+}
+
+/** What was not read, or holds no call, must not pass for nothing wrong. */
+export async function checkFiles(files: string[], options: GateOptions & { json?: boolean }): Promise<void> {
+  const { requests, unreadable } = await readRequests(inputsOf(files));
+  const verdict = judge(runsOf(requests), options);
+  if (verdict.modelCalls + verdict.toolCalls + verdict.attempts === 0) {
+    throw new Error("Nothing was checked: no model or tool call was read");
+  }
+  report(options, { ...verdict, passed: verdict.passed && unreadable === 0, unreadable }, verdictView);
+  exitWithFindings(!verdict.passed);
+  if (unreadable > 0) process.exitCode = EXIT.trouble;
+}

@@ -1,0 +1,120 @@
+import type { Client } from "@toolglass/core/api/client";
+import { runRoute, runsRoute } from "@toolglass/core/api/runs";
+import { RANKINGS, schemaCompareRoute, schemasRoute, schemaVersionRoute } from "@toolglass/core/api/schemas";
+import { FINDING_KINDS, RUN_STATUSES, SCHEMA_KINDS } from "@toolglass/core/outcomes";
+import { z } from "zod";
+import { traceIdOf } from "../find-runs.ts";
+import { parseTime, scopeOf } from "../options.ts";
+import { joined } from "../terminal/format.ts";
+import type { Line } from "../terminal/print.ts";
+import { noteIfEmpty } from "../views/empty.ts";
+import { runView } from "../views/run.ts";
+import { runsView } from "../views/runs.ts";
+import { comparisonView, schemasView } from "../views/schemas.ts";
+import { toolsByFailures, toolsView } from "../views/tools.ts";
+
+export interface McpTool<Shape extends z.ZodRawShape = z.ZodRawShape> {
+  description: string;
+  input: Shape;
+  view(client: Client, args: z.output<z.ZodObject<Shape>>): Promise<Line[]>;
+}
+
+const tool = <Shape extends z.ZodRawShape>(definition: McpTool<Shape>) => definition;
+
+const optional = (description: string) => z.string().optional().describe(description);
+const time = (description: string) => optional(description).transform((text) => (text ? parseTime(text) : undefined));
+
+const scope = {
+  since: time("An age such as 2h or 7d, or an ISO 8601 time. Default: 24h"),
+  until: time("The same. Default: now"),
+  service: optional("Only this service"),
+  environment: optional("Only this environment"),
+  model: optional("Only this model"),
+};
+const list = { ...scope, limit: z.number().int().min(1).max(30).default(10).describe("How many rows") };
+const kind = z.enum(SCHEMA_KINDS).optional().describe("An output schema, or a tool's arguments");
+const schemaId = z.string().describe("From list_schemas");
+
+export const TOOLS = {
+  list_runs: tool({
+    description: "Find runs, newest first, each with its status and the failure that explains it.",
+    input: {
+      ...list,
+      status: z.array(z.enum(RUN_STATUSES)).optional().describe("Any of these"),
+      finding: z.array(z.enum(FINDING_KINDS)).optional().describe("Any of these"),
+      problem: optional("An id from list_problems"),
+      tool: optional("Runs that called this tool"),
+      schemaId: optional("Runs that used this schema"),
+      text: optional("Text in errors, arguments or results"),
+    },
+    async view(client, args) {
+      const { runs } = await client.call(runsRoute, scopeOf(args));
+      return (await noteIfEmpty(client, runs, "runs")) ?? runsView(runs);
+    },
+  }),
+
+  get_run: tool({
+    description: "Read one run: its findings, then its steps with arguments, results and failing fields.",
+    input: {
+      run: z.string().describe("A trace id, or a link to the run"),
+      firstStep: z.number().int().min(1).optional().describe("For a long run. Default: just before its first failure"),
+    },
+    async view(client, { run, firstStep }) {
+      const detail = await client.call(runRoute, { traceId: traceIdOf(run) });
+      return runView(detail, { valueLength: 240, mostSteps: 12, firstStep });
+    },
+  }),
+
+  list_tools: tool({
+    description: "The app's tools by failures, with errors, invalid arguments, invented names, retries and latency.",
+    input: list,
+    async view(client, args) {
+      const tools = await toolsByFailures(client, scopeOf(args));
+      return (await noteIfEmpty(client, tools, "tool calls")) ?? toolsView(tools);
+    },
+  }),
+
+  list_schemas: tool({
+    description: "Versions of output schemas and of tools' argument schemas, most retries first, with the worst field.",
+    input: {
+      ...list,
+      kind,
+      schemaId: optional("Only this schema's versions"),
+      rank: z.enum(RANKINGS).optional().describe("Another order"),
+    },
+    async view(client, args) {
+      const { versions } = await client.call(schemasRoute, scopeOf(args));
+      return (await noteIfEmpty(client, versions, "schemas")) ?? schemasView(versions);
+    },
+  }),
+
+  get_schema: tool({
+    description: "One version of a schema as the model received it, with its failing fields and its other versions.",
+    input: { ...scope, schemaId, kind, version: optional("Default: the one with most retries") },
+    async view(client, args) {
+      const { version, versions, content } = await client.call(schemaVersionRoute, scopeOf(args));
+      return [
+        ...schemasView(versions.slice(0, 10)),
+        `Version ${version.version}:`,
+        ...version.fields
+          .slice(0, 10)
+          .map(({ path, keyword, count }) => `${count} violations of ${keyword} at ${path}`),
+        content ? joined(" ", content.description, JSON.stringify(content.schema)) : "Its content is not visible.",
+      ];
+    },
+  }),
+
+  compare_schemas: tool({
+    description: "Compare two versions of a schema: what changed, and how failures moved by model and by field.",
+    input: {
+      ...scope,
+      since: time("An age such as 2h or 7d, or an ISO 8601 time. It must reach the older version. Default: 7d"),
+      schemaId,
+      kind,
+      before: z.string().describe("The older version"),
+      after: z.string().describe("The newer version"),
+    },
+    view: async (client, { since = parseTime("7d"), ...args }) =>
+      comparisonView(await client.call(schemaCompareRoute, scopeOf({ ...args, since }))),
+  }),
+};

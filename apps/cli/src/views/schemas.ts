@@ -1,0 +1,62 @@
+import type { OutputOf } from "@toolglass/core/api/route";
+import type { SchemaVersion, Shift, schemaCompareRoute } from "@toolglass/core/api/schemas";
+import { joined, number, percent, shorten, usd } from "../terminal/format.ts";
+import type { Line } from "../terminal/print.ts";
+import { left, right, table } from "../terminal/table.ts";
+
+const fieldName = (path: string) => path || "(root)";
+
+function causeOf({ fields: [worst], previous }: SchemaVersion): string {
+  return joined(
+    "; ",
+    worst && `${fieldName(worst.path)} ${worst.keyword} (${number(worst.count)})`,
+    previous && /worse|better/.test(previous.verdict) && `${previous.verdict} than ${previous.version}`,
+  );
+}
+
+export const schemasView = (versions: SchemaVersion[]): Line[] =>
+  table(
+    versions,
+    [
+      left("schema", (row) => row.schemaId),
+      left("version", (row) => row.version),
+      left("kind", (row) => row.kind),
+      right("decisions", (row) => number(row.decisions)),
+      right("first try", (row) => percent(row.firstTryPasses, row.judged)),
+      right("retries", (row) => number(row.retries)),
+      right("gave up", (row) => number(row.finalFailures)),
+      right("wasted", (row) => usd(row.wastedCostUsd)),
+      left("worst field", causeOf),
+    ],
+    (row) => (row.previous?.verdict === "worse" ? "red" : undefined),
+  );
+
+const VERDICTS: Record<Shift["verdict"], string> = {
+  worse: "It got worse, model for model.",
+  better: "It got better, model for model.",
+  mix: "A different mix of models explains the difference, not the schema.",
+  unclear: "The difference is within what chance would give.",
+  incomparable: "No model ran both versions.",
+};
+
+const rate = ({ failures, total }: Shift["before"]) => `${percent(failures, total)} (${failures} of ${total})`;
+
+export function comparisonView({ shift, models, changes, fields }: OutputOf<typeof schemaCompareRoute>): Line[] {
+  const changeLines = changes?.map(({ path, breaking, summary }) =>
+    shorten(`${breaking ? "breaking" : "compatible"}: ${fieldName(path)} ${summary}`, 300),
+  );
+  return [
+    `Invalid first replies went from ${rate(shift.before)} to ${rate(shift.after)}. ${VERDICTS[shift.verdict]}`,
+    ...table(models.slice(0, 10), [
+      left("model", (row) => row.model),
+      right("before", (row) => rate(row.before)),
+      right("after", (row) => rate(row.after)),
+    ]),
+    ...table(fields.slice(0, 10), [
+      left("field", (row) => fieldName(row.path)),
+      right("violations before", (row) => number(row.before)),
+      right("after", (row) => number(row.after)),
+    ]),
+    ...(changeLines ?? ["The schemas themselves are not visible."]),
+  ];
+}
