@@ -13,6 +13,7 @@ import { modelCallsOf } from "./model-calls.ts";
 import { DEFAULT_RULES, type Rules } from "./rules.ts";
 import type { Finding, Run } from "./run.ts";
 import { linkModelRetries, statusOf } from "./status.ts";
+import { modelsOf, totalCost } from "./totals.ts";
 import { filledIn, treeOf } from "./tree.ts";
 
 /** Findings that leave a run's status alone. */
@@ -82,6 +83,8 @@ export function analyse(distinctSpans: readonly SpanFact[], rules: Rules = DEFAU
     untimed: top.untimed,
     origin: top.origin,
     labels,
+    models: modelsOf(modelCalls),
+    costUsd: totalCost(modelCalls),
     spans,
     modelCalls,
     toolCalls,

@@ -2,6 +2,7 @@ import type { ReportedViolation, Violation } from "@toolglass/core/facts";
 import { canonicalJson, type Json, type JsonObject, parseJson } from "@toolglass/core/json";
 import { cut, isObscured } from "@toolglass/core/marks";
 import { NOT_JSON } from "@toolglass/core/outcomes";
+import { isEmpty } from "@toolglass/core/result-errors";
 import { undeclaredKeys } from "@toolglass/schemas/undeclared";
 import { validate } from "@toolglass/schemas/validate";
 import { NONE } from "./run.ts";
@@ -46,3 +47,9 @@ export function argumentsKey(call: { arguments: Json | undefined; value: Json | 
   if (call.value !== undefined) return canonicalJson(call.value);
   return typeof call.arguments === "string" ? call.arguments : undefined;
 }
+
+/** A result that holds nothing, such as `[]`, as text or as a value. */
+export const isEmptyResult = (result: Json): boolean =>
+  typeof result === "string"
+    ? result.length < 16 && /^\s*(?:\[\s*\]|\{\s*\}|null|None|"")?\s*$/.test(result)
+    : isEmpty(result);

@@ -144,6 +144,8 @@ export interface Run {
   untimed: boolean;
   origin: Origin;
   labels: Labels;
+  models: readonly string[];
+  costUsd: number | undefined;
   /** By start. */
   spans: readonly SpanFact[];
   modelCalls: readonly ModelCall[];

@@ -1,0 +1,6 @@
+#!/usr/bin/env node
+// Each embedded ClickHouse query holds a thread of Node's pool. Its size is fixed at first use, which loading an ES
+// module already is, so this file is CommonJS.
+process.env.UV_THREADPOOL_SIZE ??= "12";
+
+import("../dist/toolglass.js");

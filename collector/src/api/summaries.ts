@@ -1,0 +1,56 @@
+import { queryRoute } from "@toolglass/core/api/query";
+import {
+  definitionRoute,
+  extentRoute,
+  hallucinationsRoute,
+  overviewRoute,
+  sequencesRoute,
+  toolsRoute,
+} from "@toolglass/core/api/summaries";
+import { type Measure, measureInfo } from "@toolglass/core/measures";
+import type { Collector } from "../collector.ts";
+import { readDefinitions } from "../queries/definitions.ts";
+import { checkDimensions, scopeOf } from "../queries/scope.ts";
+import { hallucinations, overview, sequences, tools } from "../queries/summaries.ts";
+import { Refusal } from "../receive/refusal.ts";
+import type { Router } from "./router.ts";
+
+export function serveSummaries(router: Router, { cube, catalog, db }: Collector): void {
+  router.serve(overviewRoute, (input) => overview(cube, scopeOf(input)));
+  router.serve(toolsRoute, (input) => tools(cube, scopeOf(input), input.limit));
+  router.serve(hallucinationsRoute, (input) => hallucinations(cube, scopeOf(input), input.limit));
+  router.serve(sequencesRoute, (input) => sequences(cube, scopeOf(input), input.limit));
+
+  router.serve(queryRoute, async (input) => {
+    const { source, limit, step } = input;
+    const [scope, by, measures] = [scopeOf(input), [...new Set(input.by)], [...new Set(input.measures)]];
+    checkDimensions(source, scope.filters, by);
+    const unknown = [measures[0] ?? "", ...measures, input.orderBy].find(
+      (name) => name !== undefined && !measureInfo(source, name),
+    );
+    if (unknown !== undefined)
+      throw new Refusal("bad_parameter", `measures: ${source} have no measure "${unknown.slice(0, 50)}"`);
+    const rows = await cube.ask({
+      ...scope,
+      source,
+      by,
+      limit,
+      step,
+      measures: measures as Measure[],
+      orderBy: input.orderBy as Measure | undefined,
+    });
+    return { rows: rows as Record<string, string | number | null>[] };
+  });
+
+  router.serve(extentRoute, async () => {
+    const hours = await catalog.hours();
+    const [first, last] = [hours[0], hours.at(-1)];
+    return { extent: first && last ? { from: first.from, to: last.to } : null };
+  });
+
+  router.serve(definitionRoute, async ({ fingerprint }) => {
+    const definition = (await readDefinitions(db, [fingerprint])).get(fingerprint);
+    if (!definition) throw new Refusal("not_found", "No schema or toolset has that fingerprint");
+    return definition;
+  });
+}

@@ -1,0 +1,70 @@
+import { readFileSync } from "node:fs";
+import type { Rules } from "@toolglass/analysis/rules";
+import { ERROR_RULES } from "@toolglass/core/result-errors";
+import { parse } from "yaml";
+import { z } from "zod";
+import { StartError } from "./start-error.ts";
+
+const dollars = z.number("must be a number: US dollars for a million tokens").nonnegative();
+
+const price = z.strictObject({
+  model: z.string().min(1),
+  provider: z.string().optional(),
+  input: dollars,
+  output: dollars,
+  cacheRead: dollars.optional(),
+  cacheWrite: dollars.optional(),
+  from: z.iso.date("must be a date such as 2027-01-31").transform(Date.parse).optional(),
+});
+
+const pattern = z.string().transform((source, context) => {
+  try {
+    return new RegExp(source, "i");
+  } catch (error) {
+    context.addIssue((error as Error).message);
+    return z.NEVER;
+  }
+});
+
+const errorRules = z.strictObject({
+  off: z
+    .union(
+      [z.literal(true).transform(() => ERROR_RULES), z.array(z.enum(ERROR_RULES))],
+      `must be true, or a list of ${ERROR_RULES.join(", ")}`,
+    )
+    .default([]),
+  match: z.array(pattern).default([]),
+});
+
+const days = z.number().positive();
+
+const configFile = z.strictObject({
+  prices: z.array(price).default([]),
+  errors: z.record(z.string(), errorRules).default({}),
+  sideEffectTools: z.array(z.string()).default([]),
+  retention: z.strictObject({ days: days.optional(), contentDays: days.optional() }).default({}),
+});
+
+export type Config = z.output<typeof configFile>;
+
+function readYaml(path: string): unknown {
+  try {
+    // JSON is YAML too. A key with nothing after it counts as absent.
+    return parse(new TextDecoder().decode(readFileSync(path)), (_, value) => value ?? undefined) ?? {};
+  } catch (error) {
+    throw new StartError(`${path}: ${(error as Error).message.split("\n")[0]}`);
+  }
+}
+
+export function readConfig(path: string | undefined): Config {
+  const parsed = configFile.safeParse(path ? readYaml(path) : {});
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues.map((issue) => `${z.core.toDotPath(issue.path) || "top level"}: ${issue.message}`);
+  throw new StartError(`${path}: ${faults.join("; ")}`);
+}
+
+export const rulesOf = ({ prices, errors, sideEffectTools }: Config): Rules => ({
+  prices,
+  errors: new Map(Object.entries(errors)),
+  sideEffectTools: new Set(sideEffectTools),
+});

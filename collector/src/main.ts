@@ -1,0 +1,76 @@
+import { isIPv6 } from "node:net";
+import { fileURLToPath } from "node:url";
+import { getRequestListener } from "@hono/node-server";
+import { collectDefaultMetrics } from "prom-client";
+import { Access } from "./api/access.ts";
+import { createApp } from "./api/app.ts";
+import { Collector } from "./collector.ts";
+import { readConfig } from "./config.ts";
+import { listen } from "./listen.ts";
+import { log } from "./log.ts";
+import { registry } from "./metrics.ts";
+import { serveGrpc } from "./receive/grpc.ts";
+import { readSettings, type Settings } from "./settings.ts";
+import { StartError } from "./start-error.ts";
+import { type Database, StorageError } from "./store/database.ts";
+import { migrate } from "./store/migrate.ts";
+
+const DASHBOARD_DIR = fileURLToPath(new URL("../apps/dashboard/out", import.meta.url));
+
+/** Past this, stopping gives up on draining. Nothing acknowledged is lost by that. */
+const STOP_DEADLINE_MS = 14_000;
+
+async function openStore({ clickhouseUrls, cluster, dataDir }: Settings): Promise<Database> {
+  if (clickhouseUrls.length > 0) return (await import("./store/server.ts")).openServers(clickhouseUrls, cluster);
+  return (await import("./store/embedded.ts")).openEmbedded(dataDir);
+}
+
+const withPort = (address: string, port: number) => `${isIPv6(address) ? `[${address}]` : address}:${port}`;
+
+async function start(): Promise<() => Promise<void>> {
+  const settings = readSettings(process.env);
+  const config = readConfig(settings.configFile);
+  log.level = settings.logLevel;
+  const db = await openStore(settings);
+  await migrate(db);
+  collectDefaultMetrics({ register: registry });
+
+  const collector = new Collector(db, settings, config);
+  const access = new Access(settings);
+  const { addresses, grpcPort } = settings;
+  const grpc = await serveGrpc(
+    addresses.map((address) => withPort(address, grpcPort)),
+    collector.ingest,
+    access,
+  ).catch(() => undefined);
+  const http = await listen(
+    addresses,
+    settings.port,
+    getRequestListener(createApp(collector, access, DASHBOARD_DIR).fetch),
+  );
+  if (!grpc && settings.isGrpcPortChosen)
+    throw new StartError(`Port ${grpcPort} is in use: stop what holds it, or set TOOLGLASS_GRPC_PORT.`);
+  collector.grpcPort = grpc ? grpcPort : null;
+  collector.start();
+
+  const host = addresses.length > 1 ? `localhost:${http.port}` : withPort(addresses[0] ?? "", http.port);
+  console.log(`Toolglass is at http://${host}. Send OTLP there${grpc ? `, or by gRPC to port ${grpcPort}` : ""}.`);
+  if (!grpc) console.log(`Port ${grpcPort} is in use, so OTLP/gRPC is off. Set TOOLGLASS_GRPC_PORT to use another.`);
+  return async () => {
+    await Promise.all([http.close(), grpc?.close()]);
+    await collector.stop();
+  };
+}
+
+/** Runs the collector that the environment describes, until it is signalled. */
+export async function serve(): Promise<never> {
+  const signalled = new Promise((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve));
+  const stop = await start().catch((error: unknown) => {
+    console.error(error instanceof StartError || error instanceof StorageError ? error.message : error);
+    return process.exit(1);
+  });
+  await signalled;
+  setTimeout(() => process.exit(0), STOP_DEADLINE_MS);
+  await stop();
+  return process.exit(0);
+}

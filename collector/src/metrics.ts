@@ -1,0 +1,18 @@
+import { Counter, Gauge, Registry } from "prom-client";
+
+export const registry = new Registry();
+
+const counter = (name: string, help: string, labelNames: string[] = []) =>
+  new Counter({ name: `toolglass_${name}_total`, help, labelNames, registers: [registry] });
+
+export const metrics = {
+  storedRecords: counter("stored_records", "Spans and log records acknowledged, repeats included"),
+  droppedRecords: counter("dropped_records", "Records of accepted requests that were not kept", ["reason"]),
+  refusedRequests: counter("refused_requests", "Requests that were not taken", ["reason"]),
+  unanalysed: counter("unanalysed_runs", "Times that a run could not be analysed", ["reason"]),
+  pending: new Gauge({
+    name: "toolglass_pending_runs",
+    help: "Runs with spans that are not in the answers yet",
+    registers: [registry],
+  }),
+};

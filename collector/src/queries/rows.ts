@@ -1,0 +1,55 @@
+import type { Filters } from "@toolglass/core/api/query";
+import type { Source } from "@toolglass/core/measures";
+import { BUCKET_MS } from "../store/slice-format.ts";
+import { allOf, anyOf, raw, type Sql, sql } from "../store/sql.ts";
+import { SOURCE_SQL } from "./sources/index.ts";
+
+// SQL over a source's own rows in `slices`.
+
+/** Milliseconds since 1970. `from` is inclusive and `to` is not. */
+export interface Range {
+  from: number;
+  to: number;
+}
+
+/** Each latency bucket is this much wider than the last, so its middle is within 4% of all that it holds. */
+const LATENCY_STEP = 1.08;
+const SHORTEST_MS = 0.001;
+
+/** The duration that a latency bucket stands for. Bucket 0 holds the unknown ones. */
+export const latencyMs = (bucket: Sql): Sql => sql`${SHORTEST_MS} * pow(${LATENCY_STEP}, ${bucket} - 1)`;
+
+export function dimensionSql(source: Source, name: string): Sql {
+  const { dimensions, duration = "-1" }: { dimensions: Record<string, string>; duration?: string } = SOURCE_SQL[source];
+  if (name !== "latency") return raw(dimensions[name] ?? "");
+  const bucket = sql`1 + round(log(greatest(${raw(duration)}, ${SHORTEST_MS}) / ${SHORTEST_MS}) / ${Math.log(LATENCY_STEP)})`;
+  return sql`toUInt16(if(${raw(duration)} < 0, 0, ${bucket}))`;
+}
+
+/** The filters that are set. An empty list sets none. */
+export const filterEntries = (filters: Filters): [name: string, value: string | string[]][] =>
+  Object.entries(filters).filter(([, value]) => typeof value === "string" || value?.length > 0);
+
+/** A run may use several models, and matches any of them. */
+export const matchesAnyModel = (source: Source, name: string): boolean =>
+  name === "model" && (source === "runs" || source === "spans");
+
+export const filterConditions = (source: Source, filters: Filters): Sql[] =>
+  filterEntries(filters).map(([name, value]) =>
+    matchesAnyModel(source, name) ? sql`has(models, ${value})` : sql`${dimensionSql(source, name)} IN (${value})`,
+  );
+
+export const inBuckets = ({ from, to }: Range): Sql =>
+  sql`bucket BETWEEN ${Math.floor(from / BUCKET_MS)} AND ${Math.floor((to - 1) / BUCKET_MS)}`;
+
+export function inTime(source: Source, { from, to }: Range): Sql {
+  const time = raw(SOURCE_SQL[source].time);
+  return sql`${time} >= ${from} AND ${time} < ${to}`;
+}
+
+/** From `FROM` to the end of `WHERE`: the source's current rows in the buckets of `ranges`. */
+export function rowsIn(source: Source, ranges: readonly Range[], conditions: readonly Sql[]): Sql {
+  const { nested, where } = SOURCE_SQL[source];
+  const arrayJoin = raw(nested ? `ARRAY JOIN ${nested} AS item` : "");
+  return sql`FROM slices FINAL ${arrayJoin} WHERE ${allOf([anyOf(ranges.map(inBuckets)), ...(where ? [raw(where)] : []), ...conditions])}`;
+}

@@ -1,0 +1,140 @@
+import { metrics } from "../metrics.ts";
+import { writeChunk } from "../otlp/chunk.ts";
+import { Output } from "../otlp/cursor.ts";
+import type { RecentTraces } from "../settle/recent-traces.ts";
+import type { Settler } from "../settle/settler.ts";
+import type { Writer } from "../settle/writers.ts";
+import type { Database } from "../store/database.ts";
+import { insertChunks, insertSharedValues } from "../store/spans.ts";
+import { Refusal } from "./refusal.ts";
+import { type SharedBytes, SharedValues } from "./shared-values.ts";
+import { type OtlpRequest, splitRequest } from "./split.ts";
+
+export interface Receipt {
+  refused: number;
+  reason: string;
+}
+
+/** A request's chunks as rows, ready to store. */
+interface Prepared extends Receipt {
+  batch: number;
+  received: number;
+  bytes: Buffer;
+  rows: { traceId: string; count: number; row: Buffer }[];
+  shared: Set<SharedBytes>;
+}
+
+/** Requests waiting for an insert may hold this much. */
+const MOST_QUEUED_BYTES = 128 * 2 ** 20;
+
+/** How long a request waits for settling to catch up before it is refused. Exporters give up after 10 s. */
+const PATIENCE_MS = 1500;
+const ROW_OVERHEAD_BYTES = 96;
+
+/** Takes requests in. A request is answered once its spans are on disk. */
+export class Ingest {
+  readonly #sharedValues = new SharedValues();
+  #next: { requests: Prepared[]; stored: Promise<void> } | undefined;
+  #previous: Promise<unknown> = Promise.resolve();
+  #queuedBytes = 0;
+
+  constructor(
+    private readonly db: Database,
+    private readonly writer: Writer,
+    private readonly settler: Settler,
+    private readonly recent: RecentTraces,
+  ) {}
+
+  /** Call before reading a request, so that one which cannot be taken costs nothing. */
+  async admit(): Promise<void> {
+    if (this.#queuedBytes > MOST_QUEUED_BYTES)
+      throw new Refusal("overloaded", "Too many spans are waiting to be stored");
+    if (!this.settler.isBehind) return;
+    await this.settler
+      .until(() => !this.settler.isBehind, AbortSignal.timeout(PATIENCE_MS))
+      .catch(() => {
+        throw new Refusal("overloaded", "Too many spans are waiting to be analysed");
+      });
+  }
+
+  /** The body is not used after this returns, so the caller may reuse it while it waits for the promise. */
+  accept(request: OtlpRequest): Promise<Receipt> {
+    const prepared = this.#prepare(request);
+    const { refused, reason, bytes, rows } = prepared;
+    if (refused > 0) metrics.droppedRecords.inc({ reason: "malformed" }, refused);
+    if (rows.length === 0) {
+      this.writer.stored(prepared.batch);
+      return Promise.resolve({ refused, reason });
+    }
+    this.#queuedBytes += bytes.length;
+    // Requests that come while an insert runs share the next one.
+    if (!this.#next) {
+      const requests: Prepared[] = [];
+      const stored = this.#previous.then(() => {
+        this.#next = undefined;
+        return this.#store(requests);
+      });
+      this.#next = { requests, stored };
+      this.#previous = stored.catch(() => {});
+    }
+    this.#next.requests.push(prepared);
+    return this.#next.stored.then(() => ({ refused, reason }));
+  }
+
+  #prepare(request: OtlpRequest): Prepared {
+    const { chunks, shared, refused, reason, unrelated } = splitRequest(request, this.#sharedValues);
+    if (unrelated > 0) metrics.droppedRecords.inc({ reason: "log_without_span" }, unrelated);
+    const size = chunks.reduce(
+      (sum, chunk) => sum + chunk.sender.length + chunk.records.length + 16 * chunk.shared.length + ROW_OVERHEAD_BYTES,
+      0,
+    );
+    if (size > MOST_QUEUED_BYTES)
+      throw new Refusal("too_large", "The request's resource, repeated for each of its traces, is over 128 MiB");
+    const received = Date.now();
+    const batch = this.writer.begin(received);
+    const out = new Output(size);
+    const rows = chunks.map((chunk) => {
+      const from = out.length;
+      writeChunk(out, { ...chunk, writer: this.writer.id, batch, received });
+      return { traceId: chunk.traceId, count: chunk.count, row: out.bytes.subarray(from, out.length) };
+    });
+    return { batch, received, bytes: out.written(), rows, shared, refused, reason };
+  }
+
+  async #store(requests: readonly Prepared[]): Promise<void> {
+    try {
+      await this.writer.announce();
+      const shared = [...new Set(requests.flatMap((request) => [...request.shared]))].filter(
+        ({ isStored }) => !isStored,
+      );
+      if (shared.length > 0) await insertSharedValues(this.db, shared);
+      for (const value of shared) value.isStored = true;
+      await insertChunks(
+        this.db,
+        requests.map(({ bytes }) => bytes),
+      );
+      this.#handOver(requests);
+    } catch (error) {
+      for (const { rows } of requests) for (const { traceId } of rows) this.recent.forget(traceId);
+      throw error;
+    } finally {
+      for (const { batch, bytes } of requests) {
+        this.#queuedBytes -= bytes.length;
+        this.writer.stored(batch);
+      }
+    }
+  }
+
+  #handOver(requests: readonly Prepared[]): void {
+    const latest = Date.now();
+    let records = 0;
+    for (const { batch, received, rows } of requests) {
+      for (const { traceId, count, row } of rows) {
+        this.recent.add(traceId, row);
+        this.settler.add({ traceId, batch, since: received, latest, records: count, bytes: row.length });
+        records += count;
+      }
+    }
+    metrics.storedRecords.inc(records);
+  }
+}

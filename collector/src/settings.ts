@@ -1,0 +1,79 @@
+import { isIP } from "node:net";
+import envPaths from "env-paths";
+import { z } from "zod";
+import { StartError } from "./start-error.ts";
+
+const port = z.coerce.number("must be a port number").int().min(0).max(65_535);
+const list = z.string().transform((text) =>
+  text
+    .split(",")
+    .map((item) => item.trim())
+    .filter(Boolean),
+);
+
+const environment = z.object({
+  TOOLGLASS_PORT: port.default(4318),
+  TOOLGLASS_GRPC_PORT: port.optional(),
+  TOOLGLASS_HOST: z.string().optional(),
+  TOOLGLASS_ALLOWED_HOSTS: list.default([]),
+  TOOLGLASS_CORS_ORIGINS: list.default([]),
+  TOOLGLASS_INGEST_KEY: z.string().optional(),
+  TOOLGLASS_READ_KEY: z.string().optional(),
+  TOOLGLASS_ADMIN_KEY: z.string().optional(),
+  TOOLGLASS_DATA_DIR: z.string().default(envPaths("toolglass", { suffix: "" }).data),
+  TOOLGLASS_CLICKHOUSE_URL: list
+    .pipe(z.array(z.url({ protocol: /^https?$/, error: "must be http://user:password@host:8123/database" })))
+    .default([]),
+  TOOLGLASS_CLICKHOUSE_CLUSTER: z.string().optional(),
+  TOOLGLASS_CONFIG: z.string().optional(),
+  TOOLGLASS_DASHBOARDS_DIR: z.string().optional(),
+  TOOLGLASS_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("info"),
+});
+
+const isLoopback = (host: string) => host === "::1" || (isIP(host) === 4 && host.startsWith("127."));
+
+export function readSettings(env: NodeJS.ProcessEnv) {
+  // Compose and shells hand over an unset variable as an empty one.
+  const parsed = environment.safeParse(Object.fromEntries(Object.entries(env).filter(([, value]) => value?.trim())));
+  if (!parsed.success)
+    throw new StartError(parsed.error.issues.map(({ path, message }) => `${String(path[0])}: ${message}`).join("; "));
+  const set = parsed.data;
+  const host = set.TOOLGLASS_HOST === "localhost" ? undefined : set.TOOLGLASS_HOST;
+  const keys = { ingest: set.TOOLGLASS_INGEST_KEY, read: set.TOOLGLASS_READ_KEY, admin: set.TOOLGLASS_ADMIN_KEY };
+  const isLocal = host === undefined || isLoopback(host);
+  if (!isLocal && !(keys.ingest && keys.read)) {
+    throw new StartError(
+      `TOOLGLASS_HOST=${host} opens Toolglass to other machines, so TOOLGLASS_INGEST_KEY and TOOLGLASS_READ_KEY must both be set.`,
+    );
+  }
+  const given = Object.values(keys).filter(Boolean);
+  if (new Set(given).size < given.length) {
+    throw new StartError(
+      "TOOLGLASS_INGEST_KEY, TOOLGLASS_READ_KEY and TOOLGLASS_ADMIN_KEY must differ, since none may do another's job.",
+    );
+  }
+  if (set.TOOLGLASS_CLICKHOUSE_URL.length > 1 && !set.TOOLGLASS_CLICKHOUSE_CLUSTER) {
+    throw new StartError(
+      "TOOLGLASS_CLICKHOUSE_URL names several shards, so TOOLGLASS_CLICKHOUSE_CLUSTER must name their cluster.",
+    );
+  }
+  return {
+    port: set.TOOLGLASS_PORT,
+    grpcPort: set.TOOLGLASS_GRPC_PORT ?? 4317,
+    isGrpcPortChosen: set.TOOLGLASS_GRPC_PORT !== undefined,
+    /** The first must be bound; a machine may lack the others. */
+    addresses: host ? [host] : ["127.0.0.1", "::1"],
+    isLocal,
+    allowedHosts: set.TOOLGLASS_ALLOWED_HOSTS,
+    corsOrigins: set.TOOLGLASS_CORS_ORIGINS,
+    keys,
+    dataDir: set.TOOLGLASS_DATA_DIR,
+    clickhouseUrls: set.TOOLGLASS_CLICKHOUSE_URL.map((url) => new URL(url)),
+    cluster: set.TOOLGLASS_CLICKHOUSE_CLUSTER,
+    configFile: set.TOOLGLASS_CONFIG,
+    dashboardsDir: set.TOOLGLASS_DASHBOARDS_DIR,
+    logLevel: set.TOOLGLASS_LOG_LEVEL,
+  };
+}
+
+export type Settings = ReturnType<typeof readSettings>;

@@ -1,0 +1,87 @@
+import { LRUCache } from "lru-cache";
+
+/** A trace that got spans since it was last settled. */
+export interface Unsettled {
+  traceId: string;
+  /** The earliest request of ours that it waits for, and when that came. */
+  batch: number;
+  since: number;
+  latest: number;
+  records: number;
+  bytes: number;
+}
+
+/** A run of more records than this is settled again only when it has grown by a tenth, or gone quiet. */
+export const LARGE_RUN = 1000;
+const LARGE_RUN_QUIET_MS = 1000;
+
+/** What is still to settle. A trace leaves only when the rows that cover it are stored. */
+export class Backlog {
+  bytes = 0;
+  readonly #waiting = new Map<string, Unsettled>();
+  readonly #taken = new Set<readonly Unsettled[]>();
+  /** Of large runs only: how many records, and bytes, they had when last taken. */
+  readonly #sizes = new LRUCache<string, { records: number; bytes: number }>({ max: 20_000 });
+
+  get size(): number {
+    return [...this.#taken].reduce((sum, { length }) => sum + length, this.#waiting.size);
+  }
+
+  get waiting(): number {
+    return this.#waiting.size;
+  }
+
+  add(entry: Unsettled): void {
+    const known = this.#waiting.get(entry.traceId);
+    this.bytes += entry.bytes;
+    if (!known) {
+      this.#waiting.set(entry.traceId, entry);
+      return;
+    }
+    known.batch = Math.min(known.batch, entry.batch);
+    known.since = Math.min(known.since, entry.since);
+    known.latest = Math.max(known.latest, entry.latest);
+    known.records += entry.records;
+    known.bytes += entry.bytes;
+  }
+
+  /** The oldest traces that are due, up to about `mostBytes`. Give them back to `finish`. */
+  take(mostBytes: number, now: number): Unsettled[] {
+    const taken: Unsettled[] = [];
+    let bytes = 0;
+    for (const entry of this.#waiting.values()) {
+      const size = this.#sizes.get(entry.traceId);
+      if (size && entry.records < size.records / 10 && now - entry.latest < LARGE_RUN_QUIET_MS) continue;
+      this.#waiting.delete(entry.traceId);
+      taken.push(entry);
+      bytes += entry.bytes + (size?.bytes ?? 0);
+      if (bytes >= mostBytes) break;
+    }
+    if (taken.length > 0) this.#taken.add(taken);
+    return taken;
+  }
+
+  noteLarge({ traceId, records, bytes }: Pick<Unsettled, "traceId" | "records" | "bytes">): void {
+    this.#sizes.set(traceId, { records, bytes });
+  }
+
+  finish(taken: readonly Unsettled[], isSettled: boolean): void {
+    this.#taken.delete(taken);
+    for (const entry of taken) {
+      this.bytes -= entry.bytes;
+      if (!isSettled) this.add(entry);
+    }
+  }
+
+  /** The earliest request that is not wholly settled. */
+  earliest(): Pick<Unsettled, "batch" | "since"> {
+    const earliest = { batch: Number.POSITIVE_INFINITY, since: Number.POSITIVE_INFINITY };
+    for (const entries of [this.#waiting.values(), ...this.#taken]) {
+      for (const { batch, since } of entries) {
+        earliest.batch = Math.min(earliest.batch, batch);
+        earliest.since = Math.min(earliest.since, since);
+      }
+    }
+    return earliest;
+  }
+}

@@ -1,0 +1,157 @@
+import { analyse } from "@toolglass/analysis/analyse";
+import { linkOf } from "@toolglass/analysis/link";
+import type { Rules } from "@toolglass/analysis/rules";
+import type { SpanFact } from "@toolglass/core/facts";
+import { groupBy } from "@toolglass/core/group-by";
+import { LRUCache } from "lru-cache";
+import { factsOf } from "../dialects/index.ts";
+import type { Chunk } from "../otlp/chunk.ts";
+import { Output } from "../otlp/cursor.ts";
+import type { Decoder } from "../otlp/decode.ts";
+import { traceOf } from "../otlp/trace.ts";
+import { writeBlock } from "../store/native.ts";
+import { BUCKETS_AN_HOUR, versionOf } from "../store/slice-format.ts";
+import type { Material } from "../worker/tasks.ts";
+import { LARGE_RUN } from "./backlog.ts";
+import { NewDefinitions } from "./definitions.ts";
+import { SLICE_COLUMNS } from "./slice-columns.ts";
+import { type Slice, slicesOf } from "./slices.ts";
+
+export interface SettleInput {
+  epoch: number;
+  /** Links to settle, each with every trace that ever had it. Without this, each trace is settled by itself. */
+  groups?: [link: string, traceIds: string[]][];
+  /** Counts the spans and reads nothing from them: the last resort for a run that analysis cannot finish. */
+  bare?: boolean;
+  /** The last task's definitions did not reach storage. */
+  resendDefinitions: boolean;
+}
+
+export interface SettleOutput {
+  /** Rows of `slices`, in Native format. */
+  slices: Uint8Array;
+  columns: string;
+  activity: { hour: number; writes: number; run_end: number }[];
+  definitions: { fingerprint: string; definition: string }[];
+  links: [traceId: string, link: string][];
+  /** Traces that may have had another link before their latest spans or logs came. */
+  relinked: string[];
+  large: { traceId: string; records: number; bytes: number }[];
+}
+
+/** Runs are written out in blocks, so that their objects die young. */
+const SPANS_A_BLOCK = 4000;
+
+const storedDefinitions = new LRUCache<string, true>({ max: 100_000 });
+
+interface ReadTrace {
+  chunks: readonly Chunk[];
+  facts: SpanFact[];
+  everySpan: SpanFact[];
+}
+
+class Settling {
+  readonly out = new Output(2 ** 20);
+  readonly activity = new Map<number, SettleOutput["activity"][number]>();
+  readonly definitions = new NewDefinitions(storedDefinitions);
+  #block: Slice[] = [];
+  #spans = 0;
+
+  constructor(
+    private readonly input: SettleInput,
+    private readonly decoder: Decoder,
+    private readonly rules: Rules,
+  ) {}
+
+  read(id: string, chunks: readonly Chunk[]): ReadTrace {
+    const { spans, superseded } = traceOf(id, chunks, this.decoder);
+    const read = spans.map((span) => factsOf(span));
+    const facts = this.input.bare ? read.map((span): SpanFact => ({ ...span, fact: { kind: "other" } })) : read;
+    return {
+      chunks,
+      facts,
+      everySpan: superseded.length > 0 ? [...facts, ...superseded.map((span) => factsOf(span))] : facts,
+    };
+  }
+
+  write(key: string, { chunks, facts, everySpan }: ReadTrace): void {
+    const run = facts.length > 0 ? analyse(facts, this.rules) : undefined;
+    if (run) this.definitions.add(run);
+    const received = chunks.reduce((latest, chunk) => Math.max(latest, chunk.received), 0);
+    for (const slice of slicesOf(
+      { key, run, received, version: versionOf(this.input.epoch, chunks.length) },
+      everySpan,
+    )) {
+      const hour = Math.floor(slice.bucket / BUCKETS_AN_HOUR);
+      const activity = this.activity.get(hour) ?? { hour, writes: 0, run_end: 0 };
+      activity.writes++;
+      activity.run_end = Math.max(activity.run_end, Math.floor(run?.end ?? 0));
+      this.activity.set(hour, activity);
+      this.#block.push(slice);
+    }
+    this.#spans += everySpan.length;
+    if (this.#spans >= SPANS_A_BLOCK) this.flush();
+  }
+
+  flush(): void {
+    if (this.#block.length > 0) writeBlock(this.out, SLICE_COLUMNS, this.#block);
+    this.#block = [];
+    this.#spans = 0;
+  }
+}
+
+const hasParentlessModelSpan = (spans: readonly SpanFact[]) =>
+  spans.some(({ parentId, fact }) => !parentId && fact.kind === "model");
+
+/** Analyses whole traces, and gives the rows that replace their old ones. */
+export function settleTask(input: SettleInput, { chunks, decoder, rules }: Material): SettleOutput {
+  if (input.resendDefinitions) storedDefinitions.clear();
+  const settling = new Settling(input, decoder, rules);
+  const byTrace = groupBy(chunks, ({ traceId }) => traceId);
+  const links: SettleOutput["links"] = [];
+  const relinked: string[] = [];
+  const large: SettleOutput["large"] = [];
+
+  for (const [link, traceIds] of input.groups ?? []) {
+    const traces = traceIds.map((id) => settling.read(id, byTrace.get(id) ?? []));
+    settling.write(link, {
+      chunks: traces.flatMap((trace) => trace.chunks),
+      facts: traces.flatMap(({ facts }) => (linkOf(facts) === link ? facts : [])),
+      everySpan: traces.flatMap((trace) => trace.everySpan),
+    });
+  }
+  for (const [id, ofTrace] of input.groups ? [] : byTrace) {
+    const trace = settling.read(id, ofTrace);
+    const isCandidate = hasParentlessModelSpan(trace.everySpan);
+    const link = isCandidate ? linkOf(trace.facts) : undefined;
+    if (link) links.push([id, link]);
+    if (isCandidate && ofTrace.length > 1) relinked.push(id);
+    if (trace.facts.length > LARGE_RUN) {
+      large.push({
+        traceId: id,
+        records: trace.facts.length,
+        bytes: ofTrace.reduce((sum, { records }) => sum + records.length, 0),
+      });
+    }
+    settling.write(id, link ? { ...trace, facts: [] } : trace);
+  }
+  settling.flush();
+
+  const definitions = [...settling.definitions.found].map(([fingerprint, definition]) => ({
+    fingerprint,
+    definition: JSON.stringify(definition),
+  }));
+  for (const { fingerprint } of definitions) storedDefinitions.set(fingerprint, true);
+  const columns = Object.keys(SLICE_COLUMNS)
+    .map((name) => `\`${name}\``)
+    .join(", ");
+  return {
+    slices: settling.out.written(),
+    columns,
+    activity: [...settling.activity.values()],
+    definitions,
+    links,
+    relinked,
+    large,
+  };
+}

@@ -1,0 +1,119 @@
+import { mkdirSync, rmSync } from "node:fs";
+import { open, rm } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import type { Session } from "chdb";
+import { StartError } from "../start-error.ts";
+import { type Database, type Insert, LANE_SETTINGS, type Lane, SETTINGS, StorageError } from "./database.ts";
+import { raw, type Sql, sql } from "./sql.ts";
+
+/** A session runs one query at a time. */
+const SESSIONS: Record<Lane, number> = { ingest: 1, settle: 2, read: 3, upkeep: 1 };
+
+class Pool {
+  readonly #idle: Session[];
+  readonly #waiting: ((session: Session) => void)[] = [];
+
+  constructor(readonly sessions: readonly Session[]) {
+    this.#idle = [...sessions];
+  }
+
+  async use<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    const session = this.#idle.pop() ?? (await new Promise<Session>((resume) => this.#waiting.push(resume)));
+    try {
+      return await work(session);
+    } catch (error) {
+      throw new StorageError(error);
+    } finally {
+      const next = this.#waiting.shift();
+      if (next) next(session);
+      else this.#idle.push(session);
+    }
+  }
+}
+
+class Embedded implements Database {
+  readonly isExclusive = true;
+  readonly cluster = undefined;
+  #files = 0;
+
+  constructor(
+    private readonly pools: Record<Lane, Pool>,
+    private readonly incoming: string,
+    private readonly drain: () => Promise<void>,
+  ) {}
+
+  read(query: Sql, format: string, lane: Lane): Promise<Buffer> {
+    return this.pools[lane].use(async (session) => {
+      const bytes = (await session.queryAsync(query.text, { format })).bytes();
+      return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+    });
+  }
+
+  async run(statement: Sql, lane: Lane): Promise<void> {
+    await this.read(statement, "Null", lane);
+  }
+
+  runOnEveryShard(statement: Sql): Promise<void> {
+    return this.run(statement, "upkeep");
+  }
+
+  /** `chdb` takes only text from memory, so binary rows pass through a file that never needs to reach the disk. */
+  insert({ table, columns, format, data }: Insert, lane: Lane): Promise<void> {
+    const path = join(this.incoming, String(this.#files++));
+    return this.pools[lane].use(async (session) => {
+      try {
+        const file = await open(path, "w");
+        const { bytesWritten } = await file.writev(data as Buffer[]).finally(() => file.close());
+        if (bytesWritten < data.reduce((sum, { length }) => sum + length, 0)) throw new Error("the disk is full");
+        await session.queryAsync(
+          sql`INSERT INTO ${raw(table)} (${raw(columns)}) FROM INFILE ${path} FORMAT ${raw(format)}`.text,
+        );
+      } finally {
+        await rm(path, { force: true });
+      }
+    });
+  }
+
+  async close(): Promise<void> {
+    await this.drain();
+    for (const { sessions } of Object.values(this.pools)) for (const session of sessions) session.close();
+  }
+}
+
+async function loadEngine() {
+  try {
+    return await import("chdb");
+  } catch (cause) {
+    const message =
+      "Embedded ClickHouse could not be loaded (it has no Windows build): set TOOLGLASS_CLICKHOUSE_URL to use a server.";
+    throw new StartError(message, { cause });
+  }
+}
+
+export async function openEmbedded(dataDir: string): Promise<Database> {
+  const { Session, drainPending } = await loadEngine();
+  const [store, incoming] = [resolve(dataDir, "clickhouse"), resolve(dataDir, "incoming")];
+  const connect = (lane: Lane) => {
+    const session = new Session(store);
+    const settings = Object.entries({ ...SETTINGS, input_format_parallel_parsing: 0, ...LANE_SETTINGS[lane] });
+    session.query("CREATE DATABASE IF NOT EXISTS toolglass");
+    session.query("USE toolglass");
+    session.query(`SET ${settings.map(([name, value]) => `${name} = ${value}`).join(", ")}`);
+    return session;
+  };
+  const poolOf = (lane: Lane) => new Pool(Array.from({ length: SESSIONS[lane] }, () => connect(lane)));
+  try {
+    mkdirSync(store, { recursive: true, mode: 0o700 });
+    const pools = {
+      ingest: poolOf("ingest"),
+      settle: poolOf("settle"),
+      read: poolOf("read"),
+      upkeep: poolOf("upkeep"),
+    };
+    rmSync(incoming, { recursive: true, force: true });
+    mkdirSync(incoming, { mode: 0o700 });
+    return new Embedded(pools, incoming, drainPending);
+  } catch (cause) {
+    throw new StartError(`Cannot open the data folder ${dataDir}: ${(cause as Error).message}`, { cause });
+  }
+}

@@ -1,0 +1,29 @@
+import { type Database, localTable } from "../database.ts";
+import { raw, sql } from "../sql.ts";
+
+export interface Table {
+  name: string;
+  columns: string;
+  /** From the engine's name to the end of the sorting key. */
+  engine: string;
+  /** Rows that replace or add to each other must meet on one shard. */
+  shardBy: string;
+  settings?: string;
+}
+
+// An acknowledged row must outlive a power cut, also after a merge has removed the part that first held it.
+const SYNCED = "fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1";
+
+/** Safe to repeat, and to run from several collectors at once. */
+export async function createTable(db: Database, { name, columns, engine, shardBy, settings }: Table): Promise<void> {
+  const local = localTable(db, name);
+  const allSettings = settings ? `${SYNCED}, ${settings}` : SYNCED;
+  await db.runOnEveryShard(
+    raw(`CREATE TABLE IF NOT EXISTS ${local} (${columns}) ENGINE = ${engine} SETTINGS ${allSettings}`),
+  );
+  if (!db.cluster) return;
+  await db.runOnEveryShard(
+    sql`CREATE TABLE IF NOT EXISTS ${raw(name)} AS ${raw(local)}
+      ENGINE = Distributed(${db.cluster}, currentDatabase(), ${local}, ${raw(shardBy)})`,
+  );
+}

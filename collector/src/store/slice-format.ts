@@ -1,0 +1,36 @@
+// What the writer of `slices` and the queries on it agree on. It is part of the storage format.
+
+export const BUCKET_MS = 300_000;
+export const HOUR_MS = 3_600_000;
+export const BUCKETS_AN_HOUR = HOUR_MS / BUCKET_MS;
+
+/** Stands for an unknown duration or cost. */
+export const UNKNOWN = -1;
+
+/** A slice's version is the rules' epoch, and then how many chunks it was made from. */
+export const versionOf = (epoch: number, chunks: number): number => epoch * 2 ** 32 + chunks;
+
+/** Bits of the `flags` columns, lowest first. New ones go at the end. */
+export const FLAGS = {
+  slice: ["live", "head", "hasRoot", "unlinked"],
+  modelCall: ["usage", "definitions", "prompt", "reply", "outputSchema"],
+  toolCall: ["retry", "failed", "rescued", "ranAnyway", "empty", "schema", "toolList", "arguments", "result"],
+  attempt: [
+    "judged",
+    "valid",
+    "succeeded",
+    "retry",
+    "firstRetry",
+    "rescue",
+    "finalFailure",
+    "ranAnyway",
+    "downgraded",
+    "fallback",
+  ],
+  violation: ["firstOfKeyword"],
+} as const;
+
+type Flags = typeof FLAGS;
+
+export const bitsOf = <Kind extends keyof Flags>(kind: Kind) =>
+  Object.fromEntries(FLAGS[kind].map((name, index) => [name, 1 << index])) as Record<Flags[Kind][number], number>;

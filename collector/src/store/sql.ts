@@ -1,0 +1,42 @@
+/** Trusted SQL. Values enter it only through the `sql` tag, which writes them as literals. */
+export class Sql {
+  constructor(readonly text: string) {}
+}
+
+export type SqlValue = Sql | string | number | readonly SqlValue[];
+
+const ESCAPES: Record<string, string> = { "\\": "\\\\", "'": "\\'", "\0": "\\0" };
+
+function render(value: SqlValue): string {
+  if (value instanceof Sql) return value.text;
+  if (typeof value === "string") return `'${value.toWellFormed().replace(/[\\'\0]/g, (mark) => ESCAPES[mark] ?? "")}'`;
+  if (typeof value !== "number") return value.map(render).join(", ");
+  if (!Number.isFinite(value)) throw new RangeError(`${value} has no place in SQL`);
+  return value < 0 ? `(${value})` : String(value);
+}
+
+/** A list becomes its members with commas between them. */
+export const sql = (parts: TemplateStringsArray, ...values: SqlValue[]): Sql =>
+  new Sql(parts.reduce((text, part, index) => text + render(values[index - 1] as SqlValue) + part));
+
+/** For names and expressions written in our own source. Never for anything from a request or a span. */
+export const raw = (text: string): Sql => new Sql(text);
+
+export const joined = (parts: readonly Sql[], separator: string): Sql =>
+  raw(parts.map(({ text }) => text).join(separator));
+export const allOf = (conditions: readonly Sql[]): Sql =>
+  conditions.length ? sql`(${joined(conditions, " AND ")})` : sql`1`;
+export const anyOf = (conditions: readonly Sql[]): Sql =>
+  conditions.length ? sql`(${joined(conditions, " OR ")})` : sql`0`;
+
+/** Binary values from hex, as the members of an `IN (…)` list. */
+export const ids = (hexes: Iterable<string>): Sql => sql`${Array.from(hexes, (hex) => sql`unhex(${hex})`)}`;
+
+/** How many ids one statement may list, within ClickHouse's 256 KiB of query text. */
+export const MOST_IDS = 2000;
+
+export function inBatches<T>(items: readonly T[], size = MOST_IDS): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
+    items.slice(index * size, (index + 1) * size),
+  );
+}

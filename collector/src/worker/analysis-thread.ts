@@ -1,0 +1,59 @@
+import { parentPort, workerData } from "node:worker_threads";
+import type { Rules } from "@toolglass/analysis/rules";
+import { LRUCache } from "lru-cache";
+import { type Chunk, readChunks } from "../otlp/chunk.ts";
+import { Decoder } from "../otlp/decode.ts";
+import { SharedValue } from "../otlp/long-value.ts";
+import { decodeValue } from "../otlp/values.ts";
+import { type Material, TASKS, type TaskReply, type TaskRequest } from "./tasks.ts";
+
+// Analysis runs here, so that a slow or poisonous run can neither hold up requests nor take the process down.
+
+interface Shared {
+  bytes: Uint8Array;
+  value: SharedValue;
+}
+
+const rules: Rules = workerData;
+const cache = new LRUCache<string, Shared>({ maxSize: 24 * 2 ** 20, sizeCalculation: ({ bytes }) => bytes.length + 1 });
+
+const asBuffer = (bytes: Uint8Array) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+
+let chunks: Chunk[] = [];
+let shared = new Map<string, Shared>();
+
+function answer({ name, input, rows, shared: supplied }: TaskRequest): TaskReply {
+  if (rows) {
+    chunks = readChunks(asBuffer(rows));
+    shared = new Map();
+    const missing: string[] = [];
+    for (const hash of new Set(chunks.flatMap((chunk) => chunk.shared))) {
+      const known = cache.get(hash);
+      if (known) shared.set(hash, known);
+      else missing.push(hash);
+    }
+    if (missing.length > 0) return { missing };
+  }
+  for (const [hash, bytes] of supplied ?? []) {
+    const entry = { bytes, value: new SharedValue(decodeValue(asBuffer(bytes))) };
+    shared.set(hash, entry);
+    cache.set(hash, entry);
+  }
+  const decoder = new Decoder(new Map(Array.from(shared, ([hash, { value }]) => [hash, value])));
+  const material = {
+    chunks,
+    decoder,
+    rules,
+    sharedBytes: new Map(Array.from(shared, ([hash, { bytes }]) => [hash, bytes])),
+  };
+  chunks = [];
+  return { output: (TASKS[name] as (input: unknown, material: Material) => unknown)(input, material) };
+}
+
+parentPort?.on("message", (request: TaskRequest) => {
+  try {
+    parentPort?.postMessage(answer(request));
+  } catch (error) {
+    parentPort?.postMessage({ error: (error as Error).stack ?? String(error) });
+  }
+});
