@@ -29,7 +29,10 @@ export const notToolglass = () => new Error(`${collectorUrl()} answers, but it i
 export function explained(error: unknown, access: Access): unknown {
   if (error instanceof ApiError && error.status === 401) {
     const setting = KEY_SETTINGS[access];
-    return new ApiError(401, keyFor(access) ? `The collector refused ${setting}` : `The collector needs ${setting}`);
+    return new ApiError(
+      401,
+      `${error.message}. Here, ${setting} ${keyFor(access) ? "has another value" : "is not set"}`,
+    );
   }
   if (error instanceof SyntaxError) return notToolglass();
   if (!(error instanceof TypeError && error.cause instanceof Error)) return error;

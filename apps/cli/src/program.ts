@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import root from "../../../package.json" with { type: "json" };
+import { addAdminCommands } from "./program/admin.ts";
 import { addFileCommands } from "./program/files.ts";
 import { addReadingCommands } from "./program/reading.ts";
 import { addRunningCommands } from "./program/running.ts";
@@ -23,5 +24,6 @@ export function createProgram(): Command {
   addReadingCommands(program);
   addFileCommands(program);
   program.addCommand(schemaCommand(program));
+  addAdminCommands(program);
   return program;
 }

@@ -1,3 +1,4 @@
+import { readConfig, rulesOf } from "@toolglass/collector/config";
 import { SharedValues } from "@toolglass/collector/receive/shared-values";
 import { type OtlpRequest, splitRequest } from "@toolglass/collector/receive/split";
 import { runsOf } from "@toolglass/collector/settle/traces";
@@ -41,9 +42,13 @@ async function readRequests(files: string[]) {
 }
 
 /** What was not read, or holds no call, must not pass for nothing wrong. */
-export async function checkFiles(files: string[], options: GateOptions & { json?: boolean }): Promise<void> {
+export async function checkFiles(
+  files: string[],
+  options: GateOptions & { config?: string; json?: boolean },
+): Promise<void> {
+  const rules = rulesOf(readConfig(options.config));
   const { requests, unreadable } = await readRequests(inputsOf(files));
-  const verdict = judge(runsOf(requests), options);
+  const verdict = judge(runsOf(requests, rules), options);
   if (verdict.modelCalls + verdict.toolCalls + verdict.attempts === 0) {
     throw new Error("Nothing was checked: no model or tool call was read");
   }

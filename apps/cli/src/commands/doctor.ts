@@ -1,5 +1,6 @@
-import { collectorUrl, connect } from "../connection.ts";
-import { checkHealth, checkIngest, needsIngestKey } from "../doctor/collector.ts";
+import { statusRoute } from "@toolglass/core/api/admin";
+import { collectorUrl, connect, keyFor } from "../connection.ts";
+import { checkHealth, checkIngest, checkStatus } from "../doctor/collector.ts";
 import { type Diagnosis, failed } from "../doctor/diagnosis.ts";
 import { checkEnvironment } from "../doctor/environment.ts";
 import { checkTraffic } from "../doctor/traffic.ts";
@@ -20,14 +21,21 @@ const asFailure = (error: Error) => failed(error.message);
 export async function doctor(options: ScopeOptions): Promise<void> {
   const health = await checkHealth().catch(asFailure);
   const isUp = health.status !== "failed";
+  // Without the read key, the check of traffic says so.
+  const status = isUp
+    ? await connect()
+        .call(statusRoute, {})
+        .catch(() => undefined)
+    : undefined;
   const collector = {
     url: collectorUrl(),
-    grpcPort: process.env.TOOLGLASS_GRPC_PORT || "4317",
-    needsKey: isUp && (await needsIngestKey()),
+    grpcPort: String(status?.grpcPort || 4317),
+    needsKey: keyFor("ingest") !== undefined,
   };
   const checks = [
     health,
     isUp ? await checkIngest().catch(asFailure) : [],
+    status ? checkStatus(status) : [],
     checkEnvironment(process.env, collector),
     isUp ? await checkTraffic(connect(), scopeOf(options)).catch(asFailure) : [],
   ].flat();

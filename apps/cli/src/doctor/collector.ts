@@ -1,29 +1,46 @@
-import { ApiError } from "@toolglass/core/api/client";
-import { collectorUrl, explained, readHealth, request } from "../connection.ts";
-import { counted } from "../terminal/format.ts";
+import type { statusRoute } from "@toolglass/core/api/admin";
+import type { OutputOf } from "@toolglass/core/api/route";
+import { collectorUrl, readHealth } from "../connection.ts";
+import { createSender } from "../import/send.ts";
+import { counted, time } from "../terminal/format.ts";
 import { type Diagnosis, failed, ok, warning } from "./diagnosis.ts";
 
 export async function checkHealth(): Promise<Diagnosis> {
-  const { status, pending } = await readHealth();
-  const waiting = pending > 0 ? `, with ${counted(pending, "item")} still to analyse` : "";
-  return (status === "ok" ? ok : warning)(`Toolglass answers at ${collectorUrl()}: ${status}${waiting}`);
+  const { pending } = await readHealth();
+  return ok(`Toolglass answers at ${collectorUrl()}${pending ? `, with ${counted(pending, "run")} to analyse` : ""}`);
 }
 
-/** An export of no spans, which stores nothing. */
-const EMPTY = { method: "POST", headers: { "content-type": "application/json" }, body: "{}" };
-
-export async function needsIngestKey(): Promise<boolean> {
-  return (await fetch(`${collectorUrl()}/v1/traces`, EMPTY)).status === 401;
-}
-
+/** Sends an export of no spans, which stores nothing. */
 export async function checkIngest(): Promise<Diagnosis> {
-  const reply = await request("/v1/traces", "ingest", EMPTY);
-  if (reply.ok) return ok("It accepts OTLP over HTTP");
-  if (reply.status !== 401)
-    return failed(`It refuses spans with HTTP ${reply.status}: ${(await reply.text()).slice(0, 200)}`);
-  const { message } = explained(new ApiError(401, ""), "ingest") as Error;
-  return failed(
-    message,
-    "Apps need the same key: the SDK reads that variable, and exporters send it as a bearer token.",
-  );
+  const refusal = await createSender({ patienceMs: 0 })({ signal: "traces", format: "json", body: Buffer.from("{}") });
+  return refusal ? failed(refusal.message) : ok("It accepts OTLP over HTTP");
+}
+
+/** The refusals that can concern a sender. */
+const REFUSALS = new Map([
+  ["unauthorized", "A key was wrong or missing. Senders need TOOLGLASS_INGEST_KEY as a bearer token."],
+  ["foreign_host", "Add the name by which apps reach the collector to its TOOLGLASS_ALLOWED_HOSTS."],
+  ["foreign_origin", "A browser sent them. Add its origin to TOOLGLASS_CORS_ORIGINS."],
+  ["not_found", "If an exporter sent them, its address must end in /v1/traces exactly once."],
+  ["wrong_method", "OTLP is sent by POST."],
+  ["unsupported", "Send application/x-protobuf or application/json, with gzip or no compression."],
+  ["malformed", "They were not valid OTLP. The answer that the sender got says why."],
+  ["too_large", "Send smaller batches: lower OTEL_BSP_MAX_EXPORT_BATCH_SIZE."],
+  ["overloaded", "Senders try again for a few seconds, then drop their spans."],
+  ["storage", "ClickHouse could not be written. Look at the disk and the collector's log."],
+]);
+
+export function checkStatus({ startedAt, grpcPort, refusals, drops }: OutputOf<typeof statusRoute>): Diagnosis[] {
+  const since = `since ${time(startedAt)}`;
+  const refused = refusals.filter(({ reason, count }) => count > 0 && REFUSALS.has(reason));
+  const dropped = drops.filter(({ reason, count }) => count > 0 && reason !== "log_without_span");
+  return [
+    grpcPort === null
+      ? warning("OTLP over gRPC is off: its port was taken", "Free it, or set TOOLGLASS_GRPC_PORT.")
+      : ok(`It accepts OTLP over gRPC on port ${grpcPort}`),
+    ...refused.map(({ reason, count }) =>
+      warning(`It refused ${counted(count, "request")} ${since}: ${reason}`, REFUSALS.get(reason)),
+    ),
+    ...dropped.map(({ reason, count }) => warning(`It dropped ${counted(count, "record")} ${since}: ${reason}`)),
+  ];
 }

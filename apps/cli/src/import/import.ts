@@ -14,12 +14,15 @@ export interface ImportEvents {
   onProgress(imported: Imported, waitingBecause?: string): void;
 }
 
+/** How long one request may meet a busy collector. */
+const PATIENCE_MS = 5 * 60_000;
+
 type Batch = [Piece, ...Piece[]];
 
 /** Sends pieces in batches. One batch is in flight while the next is read, and no more is held. */
 export async function importPieces(items: AsyncIterable<Piece | Fault>, events: ImportEvents): Promise<Imported> {
   const imported: Imported = { spans: new Tally(), logs: new Tally(), transcripts: 0, undated: 0, faults: 0 };
-  const send = createSender((reason) => events.onProgress(imported, reason));
+  const send = createSender({ patienceMs: PATIENCE_MS, onWait: (reason) => events.onProgress(imported, reason) });
 
   function fail(fault: Fault) {
     imported.faults++;

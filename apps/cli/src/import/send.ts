@@ -8,7 +8,6 @@ import { collectorUrl, explained, notToolglass, request } from "../connection.ts
 const RETRIED = [429, 502, 503, 504];
 /** These blame the request's content. Any other refusal would meet every later request too. */
 const BAD_CONTENT = [400, 413];
-const PATIENCE_MS = 5 * 60_000;
 const RECONNECTS = 30;
 
 const { root } = protobuf.parse(`syntax = "proto3";
@@ -51,20 +50,20 @@ async function refusalOf(reply: Response): Promise<Refusal | undefined> {
 }
 
 /** Posts like an OTLP exporter: it waits out overload, and a restart of a collector that has answered before. */
-export function createSender(onWait: (reason: string) => void = () => {}) {
+export function createSender({ patienceMs, onWait }: { patienceMs: number; onWait?(reason: string): void }) {
   let hasAnswered = false;
   return async function send({ signal, format, body }: OtlpRequest): Promise<Refusal | undefined> {
     const headers = { "content-type": format === "json" ? "application/json" : "application/x-protobuf" };
-    const deadline = Date.now() + PATIENCE_MS;
+    const deadline = Date.now() + patienceMs;
     for (let reconnects = 0; ; ) {
       const init = { method: "POST", headers, body: body as Uint8Array<ArrayBuffer> };
       const reply = await request(`/v1/${signal}`, "ingest", init).catch((error) => {
         if (!hasAnswered || ++reconnects > RECONNECTS) throw error;
       });
       hasAnswered = true;
-      if (reply && (!RETRIED.includes(reply.status) || Date.now() > deadline)) return refusalOf(reply);
+      if (reply && (!RETRIED.includes(reply.status) || Date.now() >= deadline)) return refusalOf(reply);
       await reply?.body?.cancel();
-      onWait(reply ? "the collector is busy" : "the collector does not answer");
+      onWait?.(reply ? "the collector is busy" : "the collector does not answer");
       await sleep(waitOf(reply?.headers.get("retry-after") ?? null));
     }
   };

@@ -1,5 +1,5 @@
 import { FINDING_KINDS } from "@toolglass/core/outcomes";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import {
   ceilingOption,
   dollarsOption,
@@ -44,6 +44,7 @@ export function addFileCommands(program: Command): void {
       .option("--max-tool-failures <limit>", "the same, of tool calls", ceilingOption)
       .option("--max-retries <limit>", "the same, of tool calls and attempts", ceilingOption)
       .option("--max-cost <dollars>", "for all runs together", dollarsOption)
+      .addOption(new Option("--config <file>", "prices, error rules and side-effect tools").env("TOOLGLASS_CONFIG"))
       .addHelpText("after", "\nWith a --max option, findings fail only when --fail-on names them."),
     "toolglass check traces.jsonl",
     "toolglass check evals/*.json --fail-on unknown_tool,loop --max-tool-failures 5%",

@@ -20,7 +20,7 @@ import type { Scene } from "./scenes.ts";
 import { Timeline } from "./timeline.ts";
 
 const TYPICAL_MS: Record<string, number> = { "gpt-4.1": 900, "gpt-4.1-nano": 380, "claude-sonnet-4-5": 1700 };
-const DELIVERY_MS = 60_000;
+const DELIVERY_MS = 20_000;
 
 const tokensIn = (value: unknown) => Math.ceil(JSON.stringify(value).length / 4);
 

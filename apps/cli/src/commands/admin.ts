@@ -1,0 +1,22 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { reanalysisRoute, reanalyzeRoute } from "@toolglass/core/api/admin";
+import { connect } from "../connection.ts";
+import { counted, number } from "../terminal/format.ts";
+import { report } from "../terminal/print.ts";
+import { createProgress } from "../terminal/progress.ts";
+
+const POLL_MS = 200;
+
+export async function reanalyze(options: { json?: boolean }): Promise<void> {
+  const client = connect("admin");
+  const progress = createProgress();
+  let state = await client.call(reanalyzeRoute, {});
+  while (state.running) {
+    progress.update(state.done / (state.total || 1), `${number(state.done)} of ${counted(state.total, "trace")}`);
+    await sleep(POLL_MS);
+    state = await client.call(reanalysisRoute, {});
+  }
+  progress.clear();
+  if (state.error) throw new Error(`Stopped after ${counted(state.done, "trace")}: ${state.error}`);
+  report(options, { traces: state.done }, ({ traces }) => [`Analysed ${counted(traces, "trace")} again.`]);
+}
