@@ -20,11 +20,6 @@ export function saysNoSuchTool(text: string, name: string): boolean {
 const VALIDATION =
   /ZodError|validation errors? for |\bpydantic\S{0,40}ValidationError|"code":\s*"(?:invalid_[a-z_]+|too_big|too_small|unrecognized_keys)"[\s\S]*"path":|"path":[\s\S]*"code":\s*"invalid_[a-z_]+"/;
 
-const BAD_ARGUMENTS =
-  /InvalidToolInput|InvalidToolArguments|ToolInputParsing|Invalid (?:input|arguments) for tool|Error invoking tool \S{1,130} with kwargs|tool input did not match|input validation (?:failed|error)|received invalid arguments|parsing tool arguments|Invalid JSON input for tool|Arguments validation failed|mandatory input parameters are not present|\d validation errors?:\s(?:\[|```json)/i;
-
-export const saysBadArguments = (text: string): boolean => BAD_ARGUMENTS.test(opening(text));
-
 export const isValidatorError = (text: string): boolean => VALIDATION.test(opening(text));
 
 /** An app's own complaint. It proves nothing alone, but beside invalid arguments it shows that they did not run. */

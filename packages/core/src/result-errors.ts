@@ -29,3 +29,9 @@ export function saysError(content: Json, off: readonly ErrorRule[] = []): boolea
   const result = mayBeObject ? parseJson(content) : content;
   return isObject(result) && FIELD_RULES.some(([rule, applies]) => !off.includes(rule) && applies(result));
 }
+
+const BAD_ARGUMENTS =
+  /InvalidToolInput|InvalidToolArguments|ToolInputParsing|Invalid (?:input|arguments) for tool|Error invoking tool \S{1,130} with kwargs|tool input did not match|input validation (?:failed|error)|received invalid arguments|parsing tool arguments|Invalid JSON input for tool|Arguments validation failed|mandatory input parameters are not present|\d validation errors?:\s(?:\[|```json)/i;
+
+/** Whether a framework says, in its own fixed words, that it turned a call's arguments down. */
+export const saysBadArguments = (text: string): boolean => BAD_ARGUMENTS.test(text.slice(0, 600));

@@ -1,19 +1,12 @@
 import type { ToolResult } from "@toolglass/core/facts";
 import { asText } from "@toolglass/core/json";
 import { isOneOf, type ToolOutcome } from "@toolglass/core/outcomes";
-import { saysError } from "@toolglass/core/result-errors";
+import { saysBadArguments, saysError } from "@toolglass/core/result-errors";
 import { check, describeViolations, parseArguments } from "../payload.ts";
 import type { Rules } from "../rules.ts";
 import type { ToolCall } from "../run.ts";
 import { toolVersionOf } from "../schema-version.ts";
-import {
-  errorText,
-  interruptionOf,
-  isValidatorError,
-  saysBadArguments,
-  saysNoSuchTool,
-  soundsLikeRejection,
-} from "../wording.ts";
+import { errorText, interruptionOf, isValidatorError, saysNoSuchTool, soundsLikeRejection } from "../wording.ts";
 import { suggest } from "./suggest.ts";
 
 const STOPPED = ["paused", "cancelled", "blocked"] as const;
