@@ -87,7 +87,7 @@ export interface Violation {
 export interface ToolOptions {
   /** Of the tool's arguments. */
   schema?: Schema;
-  /** Of the schema. Default: a fingerprint of its content. */
+  /** Of the schema, kept on the span. Toolglass groups the versions of a tool by fingerprint. */
   version?: string;
   description?: string;
   /** Running the tool twice does something twice. */

@@ -1,3 +1,4 @@
+import { saysBadArguments } from "@toolglass/core/result-errors";
 import type { Privacy } from "../privacy/privacy.ts";
 import { resultAsSent } from "../tools/result.ts";
 import type { Message, ToolCall, ToolDefinition, ToolResult } from "../wire/types.ts";
@@ -14,10 +15,15 @@ export const callParts = (calls: ToolCall[], privacy: Privacy): object[] =>
     arguments: privacy.value(text),
   }));
 
+/** What a tool found may quote any words, so only an opening sentence counts. */
+const openingOf = (text: string) => /^[^{[\n]{0,200}/.exec(text)?.[0] ?? "";
+
 const resultParts = (results: ToolResult[], privacy: Privacy): object[] =>
   results.map(({ id, name, content, isError }) => {
     const { text, hidesError } = resultAsSent(content, privacy);
-    const is_error = isError || hidesError || undefined;
+    // The AI SDK answers a call that it did not run in plain words, with no error flag.
+    const hidesRejection = text === undefined && typeof content === "string" && saysBadArguments(openingOf(content));
+    const is_error = isError || hidesError || hidesRejection || undefined;
     return { type: "tool_call_response", id, name: name && privacy.text(name), response: text, is_error };
   });
 

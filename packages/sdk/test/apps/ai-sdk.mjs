@@ -6,10 +6,18 @@ const openai = createOpenAI({ baseURL: `${MODEL_URL}/v1`, apiKey: "secret-header
 const tools = Object.fromEntries(
   Object.entries(shopTools).map(([name, { schema, run }]) => [name, { inputSchema: schema, execute: run }]),
 );
+// Without a tracer provider, this does nothing.
+const experimental_telemetry = { isEnabled: true };
 
 await runScenarios(
   async (model, streamed) => {
-    const request = { model: openai.chat(model), prompt: QUESTION, tools, stopWhen: stepCountIs(5) };
+    const request = {
+      model: openai.chat(model),
+      prompt: QUESTION,
+      tools,
+      stopWhen: stepCountIs(5),
+      experimental_telemetry,
+    };
     await (streamed ? streamText(request).text : generateText(request));
   },
   async (model, prompt) =>
