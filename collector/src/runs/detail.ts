@@ -91,6 +91,7 @@ export function detailOf(run: Run, received: number): RunDetail {
       violations: call.violations.map(plainViolation),
       undeclared: call.undeclared.map(plainViolation),
       ranAnyway: call.ranAnyway,
+      replayed: call.execution?.fact.replayed === true,
       suggestion: call.suggestion ?? null,
       retryOf: callIndexes.get(call.retryOf) ?? null,
       rescued: call.rescued,

@@ -97,6 +97,8 @@ const toolCall = z.object({
   violations: z.array(violation),
   undeclared: z.array(violation),
   ranAnyway: z.boolean(),
+  /** An idempotent repeat that got the stored reply and did nothing. */
+  replayed: z.boolean(),
   suggestion: text,
   /** Index of the call that this one retries. */
   retryOf: unknowable,
