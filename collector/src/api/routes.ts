@@ -2,7 +2,13 @@ import type { Collector } from "../collector.ts";
 import { serveAdmin } from "./admin.ts";
 import type { Router } from "./router.ts";
 import { serveRuns } from "./runs.ts";
+import { serveSchemas } from "./schemas.ts";
 import { serveSummaries } from "./summaries.ts";
 
 /** Every group of routes under `/api/v1`. */
-export const ROUTE_GROUPS: ((router: Router, collector: Collector) => void)[] = [serveSummaries, serveRuns, serveAdmin];
+export const ROUTE_GROUPS: ((router: Router, collector: Collector) => void)[] = [
+  serveSummaries,
+  serveRuns,
+  serveSchemas,
+  serveAdmin,
+];

@@ -19,6 +19,8 @@ export interface Question<S extends Source, By extends Dimension<S>, M extends M
   having?: readonly By[];
   /** Keeps only these groups, each given by its values of the first dimensions in `by`. */
   among?: readonly (readonly string[])[];
+  /** Leaves out these groups, given in the same way. */
+  except?: readonly (readonly string[])[];
   /** Largest first. Default: the first measure. */
   orderBy?: NoInfer<M>;
   /** How many groups to keep. */
@@ -115,7 +117,7 @@ export class Cube {
   }
 
   async #inputs(question: AnyQuestion, needs: Needs): Promise<Sql[]> {
-    const { source, by = [], filters = {}, having = [], among, step } = question;
+    const { source, by = [], filters = {}, having = [], among, except, step } = question;
     const needed = [...by, ...filterEntries(filters).map(([name]) => name), ...(needs.latency ? ["latency"] : [])];
     const rollup = ROLLUPS.find(
       ({ source: of, dimensions, parts }) =>
@@ -133,13 +135,12 @@ export class Cube {
       ...(needs.latency ? [sql`${dimension("latency")} AS latency`] : []),
       ...Array.from(needs.parts, ([name, definition]) => sql`${part(name, definition)} AS ${raw(`p_${name}`)}`),
     ];
+    const isAmong = (groups: readonly (readonly string[])[]) =>
+      sql`(${by.slice(0, groups[0]?.length).map((name) => raw(`g_${name}`))}) IN (${groups.map((values) => sql`(${values})`)})`;
     const ofGroups = [
       ...having.map((name) => raw(`g_${name} != ''`)),
-      ...(among
-        ? [
-            sql`(${by.slice(0, among[0]?.length).map((name) => raw(`g_${name}`))}) IN (${among.map((values) => sql`(${values})`)})`,
-          ]
-        : []),
+      ...(among ? [isAmong(among)] : []),
+      ...(except?.length ? [sql`NOT (${isAmong(except)})`] : []),
     ];
 
     const inputs: Sql[] = [];

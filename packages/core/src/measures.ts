@@ -17,8 +17,8 @@ const RUN_DIMENSIONS = [
   "traceId",
 ] as const;
 
-/** `version` is the declared one, else `fingerprint`. `shape` is the fingerprint without the members of enums. */
-const SCHEMA_DIMENSIONS = ["kind", "schemaId", "version", "fingerprint", "shape"] as const;
+/** `version` is the `declared` one, else `fingerprint`. `shape` is the fingerprint without the members of enums. */
+const SCHEMA_DIMENSIONS = ["kind", "schemaId", "version", "declared", "fingerprint", "shape"] as const;
 
 export type Unit = "count" | "tokens" | "usd" | "ms" | "ratio" | "time";
 

@@ -1,16 +1,10 @@
+import type { Estimate, Shift } from "@toolglass/core/api/schemas";
+
 /** For 95% intervals. */
 const Z = 1.959964;
 
-export interface Tally {
-  failures: number;
-  total: number;
-}
-
-export interface Interval {
-  value: number;
-  low: number;
-  high: number;
-}
+export type Tally = Shift["before"];
+type Interval = NonNullable<Estimate>;
 
 /** A rate with its Wilson interval, which stays honest for small samples and rates near 0 or 1. */
 export function wilson(count: number, total: number): Interval | null {
@@ -60,7 +54,7 @@ const pooled = (tallies: Tally[]): Tally =>
 const isClear = ({ low, high }: Interval) => low > 0 || high < 0;
 
 /** How two versions' failure rates differ: over all traffic (`raw`), and like with like (`adjusted`). */
-export function compareRates(strata: readonly Stratum[]) {
+export function compareRates(strata: readonly Stratum[]): Shift {
   const before = pooled(strata.map((stratum) => stratum.before));
   const after = pooled(strata.map((stratum) => stratum.after));
   const raw = difference([{ before, after }]);
@@ -76,7 +70,7 @@ export function compareRates(strata: readonly Stratum[]) {
   return { before, after, raw, adjusted, mixExplains, verdict: verdictOf(adjusted, mixExplains) };
 }
 
-function verdictOf(adjusted: Interval | null, mixExplains: boolean) {
+function verdictOf(adjusted: Interval | null, mixExplains: boolean): Shift["verdict"] {
   if (!adjusted) return "incomparable";
   if (isClear(adjusted)) return adjusted.value > 0 ? "worse" : "better";
   return mixExplains ? "mix" : "unclear";

@@ -8,11 +8,22 @@ const SCHEMA_DIMENSIONS = {
   kind: "item.kind",
   schemaId: "item.schema_id",
   version: "item.version",
+  declared: "if(item.version = item.fingerprint, '', item.version)",
   fingerprint: "item.fingerprint",
   shape: "item.shape",
 };
 
-const ROLLED_UP = ["service", "environment", "model", "kind", "schemaId", "version", "fingerprint", "shape"] as const;
+const ROLLED_UP = [
+  "service",
+  "environment",
+  "model",
+  "kind",
+  "schemaId",
+  "version",
+  "declared",
+  "fingerprint",
+  "shape",
+] as const;
 
 export const attempts: SourceSql<"attempts"> = {
   nested: "attempts",

@@ -42,13 +42,14 @@ const schemaVersion = z.object({
   ranAnyway: count,
   wastedCostUsd: unknowable,
   retryRate: estimate,
-  firstSeen: z.number(),
+  firstSeen: z.number().describe("In all that is stored, not only in the range"),
   lastSeen: z.number(),
   services: z.array(z.string()),
   share: z.number().describe("Of the attempts of all versions of this schema"),
-  declared: z.boolean(),
   /** Empty when the schema itself is not visible. */
-  fingerprints: z.array(z.string()).describe("Its contents, newest first; one stands for all of a per-request enum"),
+  fingerprints: z
+    .array(z.string())
+    .describe("Its contents, newest first; `~` and a shape stand for a per-request enum"),
   perRequestEnum: z.boolean(),
   contentChanged: z.boolean().describe("A declared version that was seen with more than one content"),
   previous: shift.extend({ version: z.string() }).nullable(),

@@ -8,7 +8,7 @@ import { Link } from "../../ui/link.tsx";
 import { Ago, Amount, NotVisible, Rate } from "../../ui/numbers.tsx";
 import { Loaded } from "../../ui/panel.tsx";
 import { byRise, ChangeBadge, useComparison } from "./changes.tsx";
-import { attemptsOf, invalidOutcomes, violationsOf } from "./links.ts";
+import { attemptsOf, failedFirstOn, invalidOutcomes, violationsOf } from "./links.ts";
 import { SentValues } from "./sent-values.tsx";
 import { fieldName, repliesOf, shiftText, versionName } from "./wording.ts";
 
@@ -115,7 +115,7 @@ export function Diagnosis({ version, href }: { version: SchemaVersion; href?: st
             {schemaId} {versionName(version.version)} {headline(version)}
           </h2>
           <p className="mt-0.5 text-soft">
-            {previous && `${shiftText(previous)} `}First seen in this range <Ago time={version.firstSeen} />, in{" "}
+            {previous && `${shiftText(previous)} `}First seen <Ago time={version.firstSeen} />, in{" "}
             {version.services.join(", ")}.
           </p>
         </div>
@@ -132,11 +132,7 @@ export function Diagnosis({ version, href }: { version: SchemaVersion; href?: st
         <Answer question="On which model (invalid first attempts)">
           {models.slice(0, SHOWN + 1).map(({ model, failures, total }) => (
             <Line key={model} label={<span title={model}>{valueLabel("model", model)}</span>}>
-              <Rate
-                part={failures}
-                of={total}
-                to={attemptsOf({ ...filter, model, number: "1", outcome: invalidOutcomes(version) })}
-              />
+              <Rate part={failures} of={total} to={failedFirstOn(version, model)} />
             </Line>
           ))}
         </Answer>

@@ -43,6 +43,11 @@ export const violationsOf = (filter: DimensionFilters): RunsTarget => ({
   measure: "violations",
 });
 
-/** The outcomes that count against a schema. */
+/** The outcomes that fail a first attempt. A provider's error and a tool's own do not. */
 export const invalidOutcomes = ({ kind }: SchemaVersion) =>
-  kind === "tool" ? (["invalid_arguments"] as const) : REPLY_FAILURES;
+  kind === "tool"
+    ? (["invalid_arguments", "unknown_tool"] as const)
+    : (["refusal", "truncated", ...REPLY_FAILURES] as const);
+
+export const failedFirstOn = (version: SchemaVersion, model: string): RunsTarget =>
+  attemptsOf({ ...version.filter, model, outcome: invalidOutcomes(version) }, "judged");

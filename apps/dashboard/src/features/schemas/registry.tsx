@@ -6,7 +6,7 @@ import { Badge } from "../../ui/badge.tsx";
 import { Ago, Rate } from "../../ui/numbers.tsx";
 import { Panel } from "../../ui/panel.tsx";
 import { type Column, Table } from "../../ui/table.tsx";
-import { attemptsOf, invalidOutcomes, versionKey, versionParams } from "./links.ts";
+import { failedFirstOn, versionKey, versionParams } from "./links.ts";
 import { Trend, VersionName } from "./parts.tsx";
 
 const MODEL_COLUMNS = 3;
@@ -20,13 +20,7 @@ function modelColumn(model: string): Column<SchemaVersion> {
     numeric: true,
     from: "lg",
     value: (row) => ratio(tally(row)?.failures, tally(row)?.total),
-    cell: (row) => (
-      <Rate
-        part={tally(row)?.failures}
-        of={tally(row)?.total}
-        to={attemptsOf({ ...row.filter, model, number: "1", outcome: invalidOutcomes(row) })}
-      />
-    ),
+    cell: (row) => <Rate part={tally(row)?.failures} of={tally(row)?.total} to={failedFirstOn(row, model)} />,
   };
 }
 
@@ -59,7 +53,7 @@ export function Registry({ version, versions }: { version: SchemaVersion; versio
     { header: "Since last version", from: "md", cell: (row) => <Trend version={row} /> },
   ];
   return (
-    <Panel title="All versions" hint="Within this range, newest first">
+    <Panel title="All versions" hint="Those used in this range, newest first">
       <Table
         main
         rows={versions}

@@ -1,0 +1,98 @@
+import { groupBy } from "@toolglass/core/group-by";
+import type { Dimension, Measure, Row } from "@toolglass/core/measures";
+import type { Cube } from "../cube.ts";
+import type { Scoped } from "../scope.ts";
+
+/** One answer holds at most this many rows, those with most retries or violations first. */
+const MOST_ROWS = 10_000;
+
+/** Contents of one shape are one version with a per-request enum when there are many, or several that are hardly reused. */
+const MANY_CONTENTS = 10;
+const SEVERAL_CONTENTS = 4;
+const DECISIONS_PER_CONTENT = 2;
+
+/** Starts the fingerprint that stands for all the contents of a shape. */
+export const FOLDED = "~";
+
+const SHAPE = ["kind", "schemaId", "declared", "shape"] as const;
+type OfShape = Record<(typeof SHAPE)[number], string>;
+
+export const COUNTS = [
+  "retries",
+  "decisions",
+  "attempts",
+  "rescued",
+  "judged",
+  "firstTryPasses",
+  "retried",
+  "otherRetries",
+  "finalFailures",
+  "ranAnyway",
+] as const;
+const MEASURES = [...COUNTS, "wastedCostUsd", "firstSeen", "lastSeen"] as const;
+
+export type Content = OfShape & { fingerprint: string };
+/** The attempts of one content, in one service and on one model. */
+export type Cell = Content & Row<"service" | "model", (typeof MEASURES)[number]>;
+
+const shapeKey = (row: OfShape) => SHAPE.map((name) => row[name]);
+export const contentKey = (row: Content): string => JSON.stringify([...shapeKey(row), row.fingerprint]);
+
+export const sumOf = <M extends string>(rows: readonly Record<M, number | null>[], measure: M): number =>
+  rows.reduce((sum, row) => sum + (row[measure] ?? 0), 0);
+
+type SchemaSource = "attempts" | "violations";
+
+interface Question<S extends SchemaSource, By, M> extends Scoped {
+  source: S;
+  by: readonly By[];
+  measures: readonly M[];
+}
+
+/** Asks by content, with each per-request enum folded in the database, so that no answer grows with the requests. */
+export class Folds {
+  private readonly shapes: string[][] = [];
+
+  constructor(private readonly cube: Cube) {}
+
+  /** Finds the shapes to fold on the way. Other questions come after this one. */
+  async cells(scope: Scoped): Promise<Cell[]> {
+    const question = { ...scope, source: "attempts", by: ["service", "model"], measures: MEASURES } as const;
+    for (;;) {
+      const cells = await this.plain(question);
+      const groups = [...groupBy(cells, (cell) => JSON.stringify(shapeKey(cell))).values()];
+      const found = groups.filter(isPerRequest);
+      this.shapes.push(...found.map(([cell]) => shapeKey(cell)));
+      // A full answer may have had no room for other shapes.
+      if (cells.length === MOST_ROWS && found.length > 0) continue;
+      return [...groups.filter((group) => !found.includes(group)).flat(), ...(await this.folded(question))];
+    }
+  }
+
+  async ask<S extends SchemaSource, By extends Dimension<S>, M extends Measure<S>>(question: Question<S, By, M>) {
+    return (await Promise.all([this.plain(question), this.folded(question)])).flat();
+  }
+
+  private plain<S extends SchemaSource, By extends Dimension<S>, M extends Measure<S>>(question: Question<S, By, M>) {
+    const by = [...SHAPE, "fingerprint", ...question.by] as Dimension<S>[];
+    return this.cube.ask({ ...question, by, except: this.shapes, limit: MOST_ROWS }) as Promise<
+      (Content & Row<By, M>)[]
+    >;
+  }
+
+  private async folded<S extends SchemaSource, By extends Dimension<S>, M extends Measure<S>>(
+    question: Question<S, By, M>,
+  ) {
+    if (this.shapes.length === 0) return [];
+    const by = [...SHAPE, ...question.by] as Dimension<S>[];
+    const rows = (await this.cube.ask({ ...question, by, among: this.shapes, limit: MOST_ROWS })) as (OfShape &
+      Row<By, M>)[];
+    return rows.map((row): Content & Row<By, M> => ({ ...row, fingerprint: FOLDED + row.shape }));
+  }
+}
+
+function isPerRequest(cells: Cell[]): boolean {
+  const contents = new Set(cells.map(({ fingerprint }) => fingerprint)).size;
+  const hardlyReused = sumOf(cells, "decisions") <= DECISIONS_PER_CONTENT * contents;
+  return contents >= (hardlyReused ? SEVERAL_CONTENTS : MANY_CONTENTS);
+}
