@@ -7,7 +7,7 @@ import { generateText, stepCountIs } from "ai";
 import { afterAll, describe, expect, it } from "vitest";
 import { z } from "zod";
 import { newFolder, ROOT, startToolglass } from "../../../test/harness.ts";
-import { decide, guardTool, runTools, toAiSdkTools } from "../src/index.ts";
+import { decide, embeddedLedger, guardTool, runTools, toAiSdkTools } from "../src/index.ts";
 import { CLIENTS, calls, json, RATE_LIMITED, scripted } from "./support.ts";
 
 // What the guard did must be what a real collector reports.
@@ -29,7 +29,7 @@ async function digest(traceId: string | undefined) {
     status,
     decisions: decisions.map(({ schemaId, version, action }: any) => `${schemaId} ${version} ${action}`),
     attempts: decisions.flatMap(({ attempts }: any) => attempts.map((it: any) => `${it.actualMode} ${it.outcome}`)),
-    calls: toolCalls.map(({ name, outcome }: any) => `${name} ${outcome}`),
+    calls: toolCalls.map(({ name, outcome, replayed }: any) => `${name} ${replayed ? "replayed" : outcome}`),
     findings: [...new Set(findings.map(({ kind }: any) => kind))].sort(),
   };
 }
@@ -117,6 +117,15 @@ describe("a tool call", () => {
     expect((await observed(() => generateText({ ...request, prompt: "Find 1" }))).calls).toEqual(expected);
   });
 
+  it("that is replayed is no duplicate side effect", async () => {
+    const pay = guardTool({ name: "pay", schema, sideEffect: { key: ({ id }) => id }, confirm: false, execute() {} });
+    const server = await scripted([calls(["pay", { id: "1" }]), calls(["pay", { id: "1" }]), { text: "Paid" }]);
+    // The folder that the invoices example uses, since a new one takes seconds to create.
+    const ledger = embeddedLedger(join(folder, "ledger"));
+    const seen = await observed(() => runTools({ model: server.chat("gpt-5"), tools: [pay], ledger, prompt: "Pay" }));
+    expect(seen).toMatchObject({ status: "ok", calls: ["pay ok", "pay replayed"], findings: [] });
+  });
+
   it("that goes round in circles is a loop", async () => {
     const server = await scripted([calls(["find", { id: "1" }])]);
     const seen = await observed(() => runTools({ model: server.chat("gpt-5"), tools, prompt: "Find 1" }));
@@ -147,7 +156,7 @@ describe("the invoices example", () => {
       "unknown vendor": ends("queued", "semantic_failure"),
       "fallback misreads": ends("queued", ...Array(3).fill("provider_error"), "semantic_failure"),
       "low confidence": { ...ends("queued", "ok"), findings: [] },
-      "sent twice": { ...ends("executed", "ok"), ...posted, findings: [] },
+      "sent twice": { ...ends("executed", "ok"), calls: ["find_vendor ok", "post_invoice replayed"], findings: [] },
     });
     const lines = (file: string) => readFileSync(join(folder, file), "utf8").trim().split("\n").length;
     expect([lines("posted.jsonl"), lines("review.jsonl")]).toEqual([2, 3]);
