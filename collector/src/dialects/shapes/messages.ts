@@ -33,7 +33,7 @@ const ROLES = new Map<string, Message["role"]>([
 ]);
 
 /** Also reads a class name, such as `AIMessageChunk`. */
-const roleOf = (name: Json | undefined) =>
+export const roleOf = (name: Json | undefined) =>
   typeof name === "string"
     ? (ROLES.get(name) ?? ROLES.get(name.toLowerCase().replace(/message(chunk)?$/, "")))
     : undefined;
