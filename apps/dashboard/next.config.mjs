@@ -1,0 +1,7 @@
+/** @type {import("next").NextConfig} */
+export default {
+  output: "export",
+  transpilePackages: ["@toolglass/core"],
+  // The root `tsc` checks these files with the rest of the project.
+  typescript: { ignoreBuildErrors: true },
+};

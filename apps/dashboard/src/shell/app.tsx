@@ -1,0 +1,41 @@
+"use client";
+import { QueryCache, QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { ApiError } from "@toolglass/core/api/client";
+import { NuqsAdapter } from "nuqs/adapters/next/app";
+import { type ReactNode, Suspense, useState } from "react";
+import { ViewProvider } from "../lib/view.tsx";
+import { LiveProvider } from "./live.tsx";
+import { Sidebar } from "./sidebar.tsx";
+import { SignIn } from "./sign-in.tsx";
+
+export function App({ children }: { children: ReactNode }) {
+  const [locked, setLocked] = useState(false);
+  const [queries] = useState(
+    () =>
+      new QueryClient({
+        queryCache: new QueryCache({
+          onError: (error) => error instanceof ApiError && error.status === 401 && setLocked(true),
+        }),
+        // The collector is often on this machine, so a browser that is offline must still ask it.
+        defaultOptions: {
+          queries: { retry: false, staleTime: 10_000, refetchOnWindowFocus: false, networkMode: "always" },
+        },
+      }),
+  );
+  if (locked) return <SignIn />;
+  // The view comes from the query string, so everything below is drawn in the browser only.
+  return (
+    <Suspense fallback={<title>Toolglass</title>}>
+      <NuqsAdapter>
+        <QueryClientProvider client={queries}>
+          <ViewProvider>
+            <LiveProvider>
+              <Sidebar />
+              <main className="min-w-0 lg:pl-52">{children}</main>
+            </LiveProvider>
+          </ViewProvider>
+        </QueryClientProvider>
+      </NuqsAdapter>
+    </Suspense>
+  );
+}

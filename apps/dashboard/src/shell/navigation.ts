@@ -1,0 +1,61 @@
+import {
+  Activity,
+  Bell,
+  Braces,
+  CircleDollarSign,
+  Gauge,
+  Ghost,
+  LayoutDashboard,
+  ListTree,
+  type LucideIcon,
+  RadioTower,
+  TriangleAlert,
+  Waypoints,
+  Wrench,
+} from "lucide-react";
+
+export interface Destination {
+  label: string;
+  path: string;
+  icon: LucideIcon;
+  /** Pressed after `g`. */
+  key: string;
+}
+
+export const SECTIONS: { title: string; pages: Destination[] }[] = [
+  {
+    title: "Monitor",
+    pages: [
+      { label: "Overview", path: "/", icon: Gauge, key: "o" },
+      { label: "Problems", path: "/problems", icon: TriangleAlert, key: "p" },
+      { label: "Runs", path: "/runs", icon: ListTree, key: "r" },
+    ],
+  },
+  {
+    title: "Analyse",
+    pages: [
+      { label: "Tools", path: "/tools", icon: Wrench, key: "t" },
+      { label: "Hallucinations", path: "/hallucinations", icon: Ghost, key: "h" },
+      { label: "Sequences", path: "/sequences", icon: Waypoints, key: "q" },
+      { label: "Schemas", path: "/schemas", icon: Braces, key: "s" },
+      { label: "Cost", path: "/cost", icon: CircleDollarSign, key: "c" },
+    ],
+  },
+  {
+    title: "Operate",
+    pages: [
+      { label: "Alerts", path: "/alerts", icon: Bell, key: "a" },
+      { label: "Dashboards", path: "/dashboards", icon: LayoutDashboard, key: "d" },
+      { label: "Telemetry", path: "/telemetry", icon: RadioTower, key: "e" },
+      { label: "Status", path: "/status", icon: Activity, key: "u" },
+    ],
+  },
+];
+
+export const DESTINATIONS = SECTIONS.flatMap((section) => section.pages);
+
+/** A detail page, such as `/tool`, belongs to its list, `/tools`. */
+export const destinationOf = (pathname: string): Destination | undefined =>
+  DESTINATIONS.find(
+    ({ path }) => path === pathname || path === `/${pathname.split("/")[1]}s` || pathname.startsWith(`${path}/`),
+  );
