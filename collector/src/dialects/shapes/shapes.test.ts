@@ -76,6 +76,7 @@ test.each<[any, boolean]>([
   [[{ name: "a" }, { type: "mcp", server_label: "docs" }], false],
   [['{"name":"a"}', '{"name":"b","inputSch'], false],
   [[{ name: "a" }, "[truncated]"], false],
+  [{ name: "a" }, false],
 ])("tools %j are complete: %s", (sent, complete) => {
   expect(readTools(sent).complete).toBe(complete);
   expect(readTools(sent).definitions.has("a")).toBe(true);

@@ -61,8 +61,9 @@ export function definitionOf(tool: JsonObject): ToolDefinition | undefined {
 /** A list of tools in any provider's shape. Its items may be JSON text or bare names. */
 export function readTools(json: Json): ToolSet {
   const definitions = new Map<string, ToolDefinition>();
+  // A lone definition still gives its schema.
   let complete = Array.isArray(json);
-  const items = listOf(json).flatMap((item) => {
+  const items = (Array.isArray(json) ? json : [json]).flatMap((item) => {
     const tool = objectOf(item);
     const group = tool?.functionDeclarations ?? tool?.function_declarations ?? tool?.tools;
     return Array.isArray(group) ? group : [tool ?? item];
