@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { limit, route } from "./route.ts";
+
+// Times are milliseconds since 1970. No answer holds a destination's address or key.
+
+export const SEVERITIES = ["critical", "error", "warning", "info"] as const;
+const severity = z.enum(SEVERITIES);
+const destinationType = z.enum(["webhook", "slack", "pagerduty"]);
+
+const delivery = z.object({
+  destination: z.string(),
+  event: z.enum(["firing", "cleared"]),
+  status: z.enum(["pending", "delivered", "failed"]).describe("`failed` once Toolglass has given up"),
+  attempts: z.number(),
+  at: z.number().describe("When a pending one is tried next; otherwise its last attempt"),
+  error: z.string().nullable().describe("Why the last attempt failed"),
+});
+export type Delivery = z.output<typeof delivery>;
+
+/** One stretch of time in which a rule fired for one subject. */
+export const alert = z.object({
+  id: z.string().describe("Also its deduplication key"),
+  rule: z.string(),
+  subject: z.string().describe("Tells the alerts of one rule apart"),
+  severity,
+  summary: z.string(),
+  path: z.string().describe("The dashboard page with the evidence"),
+  firedAt: z.number(),
+  clearedAt: z.number().nullable(),
+  deliveries: z.array(delivery),
+});
+export type Alert = z.output<typeof alert>;
+
+export const alertsRoute = route({
+  path: "/alerts",
+  summary: "The configured rules and destinations, and their alerts: those that are firing, then the newest",
+  input: z.object({ limit }),
+  output: z.object({
+    rules: z.array(
+      z.object({
+        name: z.string(),
+        condition: z.string(),
+        severity,
+        destinations: z.array(z.string()),
+        firing: z.number(),
+        checkedAt: z.number().nullable(),
+        error: z.string().nullable().describe("Why the last check failed"),
+      }),
+    ),
+    destinations: z.array(z.object({ name: z.string(), type: destinationType })),
+    alerts: z.array(alert),
+  }),
+});
+
+export const alertTestRoute = route({
+  method: "post",
+  access: "admin",
+  path: "/alerts/test",
+  summary: "Send a sample alert to every configured destination, or to one",
+  input: z.object({ destination: z.string().optional() }),
+  output: z.object({
+    results: z.array(z.object({ destination: z.string(), type: destinationType, error: z.string().nullable() })),
+  }),
+});
