@@ -64,6 +64,13 @@ test("without content, outcomes and declared field paths still arrive", async ()
   ]);
 });
 
+test("without content, a reply that does not parse is still a parse failure", async () => {
+  init({ content: "none" });
+  expect(() => decision({ schemaId: "stock" }, () => JSON.parse("CALL_reply"))).toThrow(SyntaxError);
+  expect((await spans())[0]?.attributes["toolglass.outcome"]).toBe("parse_failure");
+  expect(sink.text).not.toContain("CALL_reply");
+});
+
 test("redaction neither causes nor hides a violation", async () => {
   const schema = z.object({ to: z.email().max(16), password: z.number() });
   tool("send", (_: object) => {}, { schema })({ to: "ada@example.com", password: "hunter2" });

@@ -73,6 +73,8 @@ function record<Result>(current: Settings, options: DecisionOptions, work: (reco
     },
     threw(error) {
       span.fail(error);
+      // Toolglass tells this from the message, which it does not always get.
+      if (error instanceof SyntaxError) ownVerdict ??= { outcome: "parse_failure", reason: error.message };
       end();
     },
   });

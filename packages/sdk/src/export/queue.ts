@@ -8,12 +8,12 @@ import { Outbox } from "./outbox.ts";
 import { hostResource, outgoing } from "./outgoing.ts";
 
 const DELAY_MS = 500;
-/** Of ended spans that wait to be encoded. It fills only while the app leaves the event loop no turn. */
+/** Of ended spans that wait to be encoded. It fills only while the app keeps the event loop busy. */
 const MAX_BYTES = 64 * 2 ** 20;
 const URGENT_BYTES = 2 ** 20;
 /** A batch is encoded in one go. In the background, this bounds how long the event loop is held. */
 const SLICE_MS = 10;
-/** When the app is waiting for us, fewer and larger requests are quicker. */
+/** For when the app is waiting for us, or short slices do not keep up with it. */
 const HURRIED_SLICE_MS = 100;
 const BATCH_LENGTH = 4 * 2 ** 20;
 /** How long `flush` and the exit together wait for a Toolglass that does not answer. */
@@ -43,7 +43,7 @@ function schedule(delay: number): void {
   urgent = delay === 0;
   timer = setTimeout(() => {
     timer = undefined;
-    harmless(() => encodeBatch(SLICE_MS));
+    harmless(() => encodeBatch(bytes > MAX_BYTES / 4 ? HURRIED_SLICE_MS : SLICE_MS));
     if (next < waiting.length) schedule(0);
   }, delay).unref();
 }

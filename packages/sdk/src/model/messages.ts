@@ -43,10 +43,17 @@ export const historyMessages = (messages: Message[], privacy: Privacy): string =
     })),
   );
 
+const written = new WeakMap<ToolDefinition[], { privacy: Privacy; text: string }>();
+
 export function toolDefinitions(tools: ToolDefinition[], privacy: Privacy): string | undefined {
+  if (tools.length === 0) return undefined;
+  const known = written.get(tools);
+  if (known?.privacy === privacy) return known.text;
   const definitions = tools.map(({ type, name, description, schema }) => {
     const fields = JSON.stringify({ type, name: privacy.text(name), description: privacy.description(description) });
     return schema ? `${fields.slice(0, -1)},"parameters":${privacy.schema(schema)}}` : fields;
   });
-  return definitions.length ? `[${definitions.join(",")}]` : undefined;
+  const text = `[${definitions.join(",")}]`;
+  written.set(tools, { privacy, text });
+  return text;
 }

@@ -11,6 +11,7 @@ import { type Offer, offer } from "../tools/offers.ts";
 import type { Attributes } from "../types.ts";
 import type { ModelReply, ModelRequest, WireFormat } from "../wire/types.ts";
 import { contractAttributes, replyAttributes, requestAttributes } from "./attributes.ts";
+import { knownTools } from "./known-tools.ts";
 import { Link } from "./links.ts";
 import { providerOf } from "./provider.ts";
 import { noteResponse } from "./responses-seen.ts";
@@ -135,10 +136,11 @@ export class ModelCall {
   #describe(): Attributes {
     const { privacy } = this.span.settings;
     const firstChunkAt = this.#firstChunkAt;
+    const request = { ...this.request, tools: knownTools(this.request.tools) };
     return {
-      ...requestAttributes(this.request, this.#link.newResults, privacy),
-      ...contractAttributes(this.request, this.#attempt, privacy),
-      ...(this.#reply && replyAttributes(this.request, this.#reply, this.#attempt, privacy)),
+      ...requestAttributes(request, this.#link.newResults, privacy),
+      ...contractAttributes(request, this.#attempt, privacy),
+      ...(this.#reply && replyAttributes(request, this.#reply, this.#attempt, privacy)),
       ...(this.#cancelled && { [TOOLGLASS.outcome]: "cancelled" }),
       "gen_ai.response.time_to_first_chunk": firstChunkAt && (firstChunkAt - this.span.startTime) / 1000,
       [TOOLGLASS.task]: privacy.digest(this.#link.task),
