@@ -118,6 +118,7 @@ describe("OTLP", () => {
     [`${text}\n{"resourceSpans":7}`, /^:2 "resourceSpans" is not a list/, 2],
     [`${text}\n\n{"prompt":"Hi"}`, /^:3 neither OTLP nor a transcript/, 2],
     [`{"messages":[{"role":"user"},{"from":"gpt"}]}\n${text}`, /^:1 message 2 has no "role"/, 2],
+    ['{"messages":[{"role":"asistant"}]}', /^:1 message 1 has the unknown role "asistant"/, 0],
     ["\n", /holds no spans/, 0],
   ])("fault %# is named", async (content, fault, count) => {
     const { faults, calls } = await read(content);

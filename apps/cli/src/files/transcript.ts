@@ -1,4 +1,4 @@
-import { readMessage, readText, type Turn } from "@toolglass/collector/dialects/shapes/messages";
+import { readMessage, readText, roleOf, type Turn } from "@toolglass/collector/dialects/shapes/messages";
 import { joinTurns } from "@toolglass/collector/dialects/shapes/replies";
 import { at, idOf, objectOf, textOf } from "@toolglass/collector/dialects/shapes/values";
 import { isObject, type Json, type JsonObject } from "@toolglass/core/json";
@@ -42,7 +42,11 @@ function turnsOf(messages: Json[]): TranscriptTurn[] {
   for (const [index, message] of messages.entries()) {
     if (!isMessage(message)) throw new Error(`message ${index + 1} has no "role"`);
     if (message.type === "reasoning") continue;
-    const turn = { ...readMessage(message), model: textOf(message.model), usage: objectOf(message.usage) };
+    const role = textOf(message.role)?.trim();
+    // Taking it for a user's would silently lose a reply's calls, or a tool's result.
+    if (!isItem(message) && !roleOf(role))
+      throw new Error(`message ${index + 1} has the unknown role "${role?.slice(0, 40)}"`);
+    const turn = { ...readMessage({ ...message, role }), model: textOf(message.model), usage: objectOf(message.usage) };
     const last = turns.at(-1);
     if (message.type === "function_call" && last?.role === "assistant") Object.assign(last, joinTurns([last, turn]));
     else turns.push(turn);

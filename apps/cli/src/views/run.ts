@@ -11,6 +11,7 @@ type Attempt = RunDetail["decisions"][number]["attempts"][number];
 interface Step {
   start: number;
   title: string;
+  text?: string;
   failed: boolean;
   values: [label: string, value: string | null | undefined][];
 }
@@ -57,16 +58,18 @@ function decisionSteps({ schemaId, version, action, attempts }: RunDetail["decis
         `${attempt.actualMode} mode in place of ${attempt.requestedMode}`,
       index === attempts.length - 1 && action,
     ),
-    values: [["reply", attempt.reply], ...violationValues("invalid", attempt.violations), ["reason", attempt.reason]],
+    values: [
+      ["reply", attempt.reply],
+      ...violationValues("invalid", attempt.violations),
+      ["reason", attempt.violations.length > 0 ? null : attempt.reason],
+    ],
   }));
 }
 
 /** What was asked, and any prose or failure. Calls and attempts have steps of their own. */
 function turnSteps(turn: RunDetail["turns"][number], isAttempt: boolean): Step[] {
   const asked = turn.prompts.filter(({ role }) => role === "user");
-  const steps = asked.map(
-    ({ text }): Step => ({ start: turn.start, failed: false, title: "user", values: [["said", text]] }),
-  );
+  const steps = asked.map(({ text }): Step => ({ start: turn.start, failed: false, title: "user", text, values: [] }));
   if (isAttempt || !(turn.reply || hasFailed(turn))) return steps;
   const values: Step["values"] = [
     ["reply", turn.reply],
@@ -129,8 +132,11 @@ export function runView(run: RunDetail, options: RunViewOptions): Line[] {
   const shownFindings = findings.slice(0, options.mostSteps).map((text) => `  ${shorten(text, 2 * valueLength)}`);
   const steps = stepsOf(run);
   const [from, to] = windowOf(steps, options);
-  const linesOf = ({ title, failed, values }: Step): Line[] => [
-    { text: `${failed ? "✗" : "·"} ${shorten(title, 240)}`, tone: failed ? "red" : undefined },
+  const linesOf = ({ title, text, failed, values }: Step): Line[] => [
+    {
+      text: `${failed ? "✗" : "·"} ${joined(": ", shorten(title, 240), text && shorten(text, valueLength))}`,
+      tone: failed ? "red" : undefined,
+    },
     ...values.flatMap(([label, value]) => (value ? [`    ${label.padEnd(11)}${shorten(value, valueLength)}`] : [])),
   ];
   const notes = [

@@ -22,9 +22,8 @@ export interface WeekOptions extends Target {
 /** Sends a week of runs, and gives the trace id of the latest run of each story once the collector has them all. */
 export async function fillWeek(options: WeekOptions): Promise<Record<StoryName, string>> {
   const { url, ingestKey, runs = 1500, seed = 1, now = Date.now(), onProgress } = options;
-  const random = createRandom(seed);
-  const scenes = scenesOfWeek(random, runs, now);
-  const stage = await openStage(random, { url, ingestKey });
+  const scenes = scenesOfWeek(createRandom(seed), runs, now);
+  const stage = await openStage({ url, ingestKey });
   const latest = {} as Record<StoryName, string>;
   try {
     for (const [index, scene] of scenes.entries()) {
@@ -42,7 +41,7 @@ export async function fillWeek(options: WeekOptions): Promise<Record<StoryName, 
 /** Goes on in real time, with the incidents still live, until the process ends. */
 export async function keepSending(target: Target): Promise<never> {
   const random = createRandom(Date.now());
-  const stage = await openStage(random, target);
+  const stage = await openStage(target);
   for (;;) {
     await stage.play(sceneOf(random));
     await stage.deliver();

@@ -1,6 +1,6 @@
 import type { Visit } from "../shop/visit.ts";
 import { OTHER_STORIES } from "./other-stories.ts";
-import type { Random } from "./random.ts";
+import { createRandom, type Random } from "./random.ts";
 import { HOUR, releaseAt } from "./releases.ts";
 import type { Story } from "./story.ts";
 import { SUPPORT_STORIES } from "./support-stories.ts";
@@ -12,7 +12,7 @@ const NAMES = Object.keys(STORIES) as StoryName[];
 const WEIGHTED = NAMES.map((name) => [name, STORIES[name].weight] as const);
 
 /** One run to be played. */
-export interface Scene extends Pick<Visit, "text" | "customerId" | "plan" | "order" | "release" | "labels"> {
+export interface Scene extends Pick<Visit, "text" | "customerId" | "plan" | "order" | "release" | "labels" | "random"> {
   name: StoryName;
   story: Story;
   /** Milliseconds since 1970. A scene without one is played in real time. */
@@ -22,6 +22,9 @@ export interface Scene extends Pick<Visit, "text" | "customerId" | "plan" | "ord
 
 const ITEMS = ["rain jacket", "two-person tent", "sleeping bag", "head torch", "camp stove", "day pack", "dry bag"];
 const ACCOUNTS = ["us-store", "us-store", "us-store", "eu-store", "eu-store", "wholesale"];
+
+/** Its draws do not move those of `random`, so one scene plays the same whatever comes before it. */
+const fork = (random: Random) => createRandom(random.between(0, 2 ** 30));
 
 export function sceneOf(random: Random, name = random.weighted(WEIGHTED), start?: number, ageMs = 0): Scene {
   const story: Story = STORIES[name];
@@ -47,6 +50,7 @@ export function sceneOf(random: Random, name = random.weighted(WEIGHTED), start?
     environment,
     order,
     customerId,
+    random: fork(random),
     text: story.text(order),
     plan: story.plan ?? (customer % 5 < 2 ? "free" : "paid"),
     release: releaseAt(ageMs),
@@ -69,9 +73,10 @@ export function scenesOfWeek(random: Random, runs: number, now: number): Scene[]
   const aged = (name: StoryName | undefined, ageMs: number) => sceneOf(random, name, now - ageMs, ageMs);
   const certain = [...NAMES, ...Array<StoryName>(8).fill("refund"), "falseDone", "wrongName"] as const;
   const scenes = certain.map((name) => aged(name, random.between(YOUNGEST_MS, 8 * HOUR)));
+  const clock = fork(random);
   while (scenes.length < runs) {
-    const ageMs = random.between(YOUNGEST_MS, 7 * 24 * HOUR - HOUR);
-    if (random.chance(trafficAt(now - ageMs))) scenes.push(aged(undefined, ageMs));
+    const ageMs = clock.between(YOUNGEST_MS, 7 * 24 * HOUR - HOUR);
+    if (clock.chance(trafficAt(now - ageMs))) scenes.push(aged(undefined, ageMs));
   }
   return scenes.sort((a, b) => Number(a.start) - Number(b.start));
 }

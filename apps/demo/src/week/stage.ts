@@ -15,7 +15,6 @@ import OpenAI from "openai";
 import type { ScriptedReply, ScriptedRequest } from "../model/script.ts";
 import { startScriptedModel } from "../model/server.ts";
 import type { Visit } from "../shop/visit.ts";
-import type { Random } from "./random.ts";
 import type { Scene } from "./scenes.ts";
 import { Timeline } from "./timeline.ts";
 
@@ -42,7 +41,7 @@ function startOpenTelemetry(options: Options) {
 }
 
 /** Plays scenes, one at a time, through the real clients and the SDK against a scripted model. */
-export async function openStage(random: Random, target: { url: string; ingestKey?: string }) {
+export async function openStage(target: { url: string; ingestKey?: string }) {
   let playing: { scene: Scene; timeline?: Timeline; traceId?: string };
   let answer: (request: ScriptedRequest) => ScriptedReply;
   const played = new Map<string, typeof playing>();
@@ -66,7 +65,7 @@ export async function openStage(random: Random, target: { url: string; ingestKey
   const model = await startScriptedModel(
     async (request) => {
       const reply = answer(request);
-      await wait(random.around(reply.error ? 90 : (TYPICAL_MS[request.model] ?? 620)));
+      await wait(playing.scene.random.around(reply.error ? 90 : (TYPICAL_MS[request.model] ?? 620)));
       return { ...reply, usage: usageOf(request, reply) };
     },
     { record: false },
@@ -89,7 +88,7 @@ export async function openStage(random: Random, target: { url: string; ingestKey
   return {
     /** Gives the run's trace id. */
     async play(scene: Scene): Promise<string> {
-      const visit: Visit = { ...scene, openai, anthropic, random, wait };
+      const visit: Visit = { ...scene, openai, anthropic, wait };
       answer = scene.story.script(visit);
       playing = { scene, timeline: scene.start === undefined ? undefined : new Timeline(scene.start) };
       // Some stories end in an exception, which their run has recorded.

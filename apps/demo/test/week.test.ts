@@ -1,0 +1,72 @@
+import { runRoute } from "@toolglass/core/api/runs";
+import { schemaCompareRoute, schemasRoute, unusedToolsRoute } from "@toolglass/core/api/schemas";
+import { hallucinationsRoute } from "@toolglass/core/api/summaries";
+import { FINDING_KINDS } from "@toolglass/core/outcomes";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { ALL_TIME, startToolglass, type Toolglass } from "../../../test/harness.ts";
+import { fillWeek } from "../src/week/fill.ts";
+import type { StoryName } from "../src/week/scenes.ts";
+
+let server: Toolglass;
+let latest: Record<StoryName, string>;
+
+beforeAll(async () => {
+  server = await startToolglass();
+  latest = await fillWeek({ url: server.url, runs: 200 });
+  await server.settled();
+});
+afterAll(() => server.stop());
+
+const runOf = (story: StoryName) => server.client.call(runRoute, { traceId: latest[story] });
+
+test("the last day holds every kind of finding", async () => {
+  const rows = await server.client.query({ source: "findings", by: ["finding"], measures: ["findings"] });
+  expect(rows.map(({ finding }) => finding).sort()).toEqual([...FINDING_KINDS].sort());
+});
+
+test.each(["polling", "paging", "replay"] as const)("%s is not flagged", async (story) => {
+  const { findings, toolCalls } = await runOf(story);
+  expect(toolCalls.length).toBeGreaterThan(2);
+  expect(findings.filter(({ kind }) => kind === "loop" || kind === "duplicate_side_effect")).toEqual([]);
+});
+
+test("refunds fail in one release only, and the model may say that all is done", async () => {
+  const question = { ...ALL_TIME, source: "findings", finding: "tool_error", subject: "refund_order" } as const;
+  expect(await server.client.query({ ...question, by: ["release"], measures: ["runs"] })).toMatchObject([
+    { release: "2.15.0" },
+  ]);
+  const run = await runOf("falseDone");
+  expect([run.status, run.turns.at(-1)?.reply]).toEqual(["degraded", expect.stringMatching(/^Done!/)]);
+  expect(run.durationMs).toBeGreaterThan(1000);
+});
+
+test("one model invents names", async () => {
+  const models = [{ model: "gpt-4.1-nano" }];
+  expect((await server.client.call(hallucinationsRoute, ALL_TIME)).names).toMatchObject([
+    { name: "lookup_orders", suggestion: "lookup_order", models },
+    { name: "cancel_membership", suggestion: null, models },
+  ]);
+});
+
+test("the narrowed enum tops the schemas of the last day, and the diff shows it", async () => {
+  const [top] = (await server.client.call(schemasRoute, {})).versions;
+  expect([top.schemaId, top.version, top.fields[0]]).toMatchObject(["ticket_triage", "4", { path: "/category" }]);
+  const comparison = { ...ALL_TIME, schemaId: "ticket_triage", before: "3", after: "4" };
+  const { shift, changes } = await server.client.call(schemaCompareRoute, comparison);
+  expect(shift.verdict).toBe("worse");
+  expect(changes?.filter(({ breaking }) => breaking)).toMatchObject([{ path: "/category", keyword: "enum" }]);
+});
+
+test("the fallback passes the schema and fails the arithmetic", async () => {
+  const attempts = [
+    { outcome: "provider_error" },
+    { model: "gpt-4o-mini", actualMode: "json", outcome: "semantic_failure" },
+  ];
+  expect((await runOf("wrongFallback")).decisions).toMatchObject([{ action: "queued", attempts }]);
+});
+
+test("one model has no price, and one tool is never used", async () => {
+  const models = await server.client.query({ ...ALL_TIME, source: "modelCalls", by: ["model"], measures: ["costUsd"] });
+  expect(models.filter(({ costUsd }) => costUsd === null)).toMatchObject([{ model: "harbor-writer-8b" }]);
+  expect((await server.client.call(unusedToolsRoute, ALL_TIME)).tools).toMatchObject([{ name: "check_store_stock" }]);
+});
