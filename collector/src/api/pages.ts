@@ -9,7 +9,7 @@ import { Refusal } from "../receive/refusal.ts";
 /** Next.js starts a page with inline scripts, which are allowed one by one, by their hash. */
 function policyFor(html: string): string {
   const hashes = Array.from(
-    html.matchAll(/<script>(.*?)<\/script>/gs),
+    html.matchAll(/<script(?![^>]* src=)[^>]*>(.*?)<\/script>/gs),
     ([, code = ""]) => `'sha256-${hash("sha256", code, "base64")}'`,
   );
   return [
