@@ -26,6 +26,9 @@ async function main(): Promise<void> {
   if (!/^\d{1,6}$/.test(values.runs) || (values.once && !given)) throw new Error(USAGE);
 
   const url = given || (await startThrowaway());
+  await fetch(`${url}/healthz`).catch(() => {
+    throw new Error(`Nothing answers at ${url}. Unset TOOLGLASS_URL, and the demo starts a Toolglass of its own.`);
+  });
   console.log(`Sending a week of runs to ${url}`);
   await fillWeek({
     url,

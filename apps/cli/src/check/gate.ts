@@ -1,5 +1,6 @@
 import type { Finding, Run } from "@toolglass/analysis/run";
 import { totalCost } from "@toolglass/analysis/totals";
+import { ADVISORY_KINDS } from "@toolglass/core/api/problems";
 import { type FindingKind, isOneOf, TOOL_FAILURES } from "@toolglass/core/outcomes";
 
 /** A count, or with `percent` a share of its base. */
@@ -88,13 +89,12 @@ function problemsOf(runs: readonly Run[], fails: (kind: FindingKind) => boolean)
 const hasUnknownCost = ({ modelCalls }: Run) =>
   modelCalls.some((call) => call.costUsd === undefined && call.outcome !== "provider_error");
 
-/** With no threshold, any finding fails. With one, only the findings that `failOn` names do. */
+/** With no threshold, any finding that is not advisory fails. With one, only the findings that `failOn` names do. */
 export function judge(runs: readonly Run[], options: GateOptions) {
   const totals = totalsOf(runs);
   const thresholds = thresholdsOf(runs.some(hasUnknownCost) ? { ...totals, costUsd: null } : totals, options);
   const { failOn, ignore = [] } = options;
-  // An invented argument is only suspected, which is too little to stop a build unasked.
-  const failsByDefault = (kind: FindingKind) => thresholds.length === 0 && kind !== "invented_argument";
+  const failsByDefault = (kind: FindingKind) => thresholds.length === 0 && !isOneOf(ADVISORY_KINDS, kind);
   const problems = problemsOf(
     runs,
     (kind) => !ignore.includes(kind) && (failOn?.includes(kind) ?? failsByDefault(kind)),

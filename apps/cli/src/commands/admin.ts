@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { reanalysisRoute, reanalyzeRoute } from "@toolglass/core/api/admin";
+import { alertTestRoute } from "@toolglass/core/api/alerts";
 import { connect } from "../connection.ts";
+import { exitWithFindings } from "../exit.ts";
 import { counted, number } from "../terminal/format.ts";
 import { report } from "../terminal/print.ts";
 import { createProgress } from "../terminal/progress.ts";
@@ -19,4 +21,16 @@ export async function reanalyze(options: { json?: boolean }): Promise<void> {
   progress.clear();
   if (state.error) throw new Error(`Stopped after ${counted(state.done, "trace")}: ${state.error}`);
   report(options, { traces: state.done }, ({ traces }) => [`Analysed ${counted(traces, "trace")} again.`]);
+}
+
+export async function testAlerts(destination: string | undefined, options: { json?: boolean }): Promise<void> {
+  const { results } = await connect("admin").call(alertTestRoute, { destination });
+  if (results.length === 0) throw new Error("The collector's TOOLGLASS_CONFIG names no destination for alerts");
+  report(options, { results }, () =>
+    results.map(({ destination, type, error }) => ({
+      text: error ? `✗ ${destination} (${type}): ${error}` : `✓ ${destination} (${type}) took the sample`,
+      tone: error ? "red" : "green",
+    })),
+  );
+  exitWithFindings(results.some(({ error }) => error));
 }

@@ -1,4 +1,5 @@
 import type { Client } from "@toolglass/core/api/client";
+import { problemsRoute } from "@toolglass/core/api/problems";
 import { runRoute, runsRoute } from "@toolglass/core/api/runs";
 import { RANKINGS, schemaCompareRoute, schemasRoute, schemaVersionRoute } from "@toolglass/core/api/schemas";
 import { FINDING_KINDS, RUN_STATUSES, SCHEMA_KINDS } from "@toolglass/core/outcomes";
@@ -7,7 +8,8 @@ import { traceIdOf } from "../find-runs.ts";
 import { parseTime, scopeOf } from "../options.ts";
 import { joined } from "../terminal/format.ts";
 import type { Line } from "../terminal/print.ts";
-import { noteIfEmpty } from "../views/empty.ts";
+import { noteIfEmpty, noteIfNoProblem } from "../views/empty.ts";
+import { investigate, problemsView, problemView } from "../views/problems.ts";
 import { runView } from "../views/run.ts";
 import { runsView } from "../views/runs.ts";
 import { comparisonView, schemasView } from "../views/schemas.ts";
@@ -36,6 +38,21 @@ const kind = z.enum(SCHEMA_KINDS).optional().describe("An output schema, or a to
 const schemaId = z.string().describe("From list_schemas");
 
 export const TOOLS = {
+  list_problems: tool({
+    description: "What is broken, grouped by cause, most pressing first. Start here.",
+    input: list,
+    async view(client, args) {
+      const { problems, runs } = await client.call(problemsRoute, scopeOf(args));
+      return (await noteIfNoProblem(client, problems, runs)) ?? problemsView(problems);
+    },
+  }),
+
+  get_problem: tool({
+    description: "One problem: when it began, what changed just before, what sets its runs apart, and a run to read.",
+    input: { ...scope, id: z.string().describe("From list_problems") },
+    view: async (client, args) => problemView(await investigate(client, scopeOf(args))),
+  }),
+
   list_runs: tool({
     description: "Find runs, newest first, each with its status and the failure that explains it.",
     input: {

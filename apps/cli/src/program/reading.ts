@@ -1,6 +1,14 @@
-import { SCHEMA_KINDS } from "@toolglass/core/outcomes";
+import { FINDING_KINDS, SCHEMA_KINDS } from "@toolglass/core/outcomes";
 import { type Command, Option } from "commander";
-import { withExamples, withJson, withLimit, withRunFilters, withScope, withSenderFilters } from "../options.ts";
+import {
+  listOption,
+  withExamples,
+  withJson,
+  withLimit,
+  withRunFilters,
+  withScope,
+  withSenderFilters,
+} from "../options.ts";
 
 const runs = () => import("../commands/runs.ts");
 const summaries = () => import("../commands/summaries.ts");
@@ -9,6 +17,19 @@ export function addReadingCommands(program: Command): void {
   program.commandsGroup("Look at what happened:");
   const list = (name: string, description: string, limit = 20) =>
     withJson(withLimit(withScope(program.command(name).description(description)), limit));
+
+  withExamples(
+    list("problems", "What is broken, grouped by cause; with an id, what changed and a run that shows it")
+      .argument("[id]", "one problem")
+      .option("--finding <list>", "kinds of finding, such as unknown_tool,loop", listOption(FINDING_KINDS))
+      .option("--subject <name>", "a tool, schema or model")
+      .addOption(new Option("--state <state>", "only in this state").choices(["open", "resolved", "muted"])),
+    "toolglass problems --since 2h",
+    "toolglass problems 9f2c41d07be3a655",
+  ).action(async (id, options) => {
+    const { listProblems, showProblem } = await summaries();
+    await (id ? showProblem(id, options) : listProblems(options));
+  });
 
   withExamples(
     withRunFilters(list("runs", "Runs, newest first")),

@@ -1,0 +1,75 @@
+import type { Client } from "@toolglass/core/api/client";
+import {
+  type Arrival,
+  type Difference,
+  type Problem,
+  problemContrastRoute,
+  problemOnsetRoute,
+  problemRoute,
+} from "@toolglass/core/api/problems";
+import type { InputOf } from "@toolglass/core/api/route";
+import { counted, joined, number, percent, shorten, time, usd } from "../terminal/format.ts";
+import type { Line } from "../terminal/print.ts";
+import { left, right, table } from "../terminal/table.ts";
+
+const MOST_CLUES = 5;
+
+const titleOf = ({ kind, subject, cause }: Problem) => joined(": ", `${kind} ${subject}`, cause);
+const markOf = ({ state, mark }: Problem) => (state === "open" ? (mark ?? "") : state);
+
+export const problemsView = (problems: Problem[]): Line[] =>
+  table(
+    problems,
+    [
+      left("problem", (problem) => problem.id),
+      left("", markOf),
+      right("runs", (problem) => number(problem.runs)),
+      right("users", (problem) => number(problem.users)),
+      left("began", (problem) => time(problem.began)),
+      left("what", titleOf),
+    ],
+    ({ state, mark }) => (state !== "open" ? "dim" : mark ? "red" : undefined),
+  );
+
+export async function investigate(client: Client, input: InputOf<typeof problemRoute>) {
+  const [found, contrast, onset] = await Promise.all([
+    client.call(problemRoute, input),
+    client.call(problemContrastRoute, input),
+    client.call(problemOnsetRoute, input),
+  ]);
+  return { ...found, ...contrast, ...onset };
+}
+
+const nameOf = ({ dimension, value, schemaId }: Difference | Arrival) =>
+  shorten(joined(" ", schemaId, dimension, value || "(none)"), 200);
+
+const section = (title: string, lines: string[]): Line[] =>
+  lines.length > 0 ? ["", { text: title, tone: "bold" }, ...lines.slice(0, MOST_CLUES).map((line) => `  ${line}`)] : [];
+
+export function problemView(found: Awaited<ReturnType<typeof investigate>>): Line[] {
+  const { problem, runs, example, differences, arrivals } = found;
+  const share = ({ count, total }: Difference["hit"]) => `${percent(count, total)} of ${number(total)}`;
+  return [
+    { text: shorten(titleOf(problem), 400), tone: "bold" },
+    joined(
+      ", ",
+      markOf(problem),
+      `${number(problem.runs)} of ${counted(runs, "run")}`,
+      problem.users && counted(problem.users, "user"),
+      problem.wastedCostUsd && `${usd(problem.wastedCostUsd)} wasted`,
+      `in ${shorten(problem.services.join(" and "), 200)}`,
+    ),
+    `Began ${time(problem.began)}, last seen ${time(problem.lastSeen)}`,
+    ...section(
+      "First seen shortly before it began",
+      arrivals.map((arrival) => `${nameOf(arrival)}, at ${time(arrival.firstSeen)}`),
+    ),
+    ...section(
+      "What sets its runs apart",
+      differences
+        .filter(({ standsOut }) => standsOut)
+        .map((gap) => `${nameOf(gap)}: ${share(gap.hit)}, against ${share(gap.others)} other runs`),
+    ),
+    ...section("A run that shows it", example ? [example] : []),
+  ];
+}
