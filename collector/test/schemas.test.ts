@@ -63,6 +63,10 @@ decide("shelf", 20, ['{"genre":"poetry","mood":"calm"}'], { version: "10", schem
 decide("shelf", 15, [NOVEL, GOOD], { version: "10", schema: NEW, age: 2 });
 decide("shelf", 5, [NOVEL, NOVEL], { version: "10", schema: NEW, age: 2 });
 
+decide("replaced", 9, [NOVEL], { version: "1", age: 50 });
+decide("replaced", 1, [BAD], { version: "1", age: 50 });
+decide("replaced", 9, [NOVEL], { version: "2", schema: NEW });
+
 decide("tiny", 1, [GOOD]);
 decide("tiny", 1, [BAD, GOOD]);
 decide("throttled", 30, [RATE_LIMITED, GOOD]);
@@ -154,6 +158,18 @@ test("sets each change beside the violations at its field", async () => {
     ],
     fields: [{ path: "/genre", before: 0, after: 25 }],
     models: [{ model: "gpt-4o-mini", before: { failures: 0, total: 40 }, after: { failures: 20, total: 40 } }],
+  });
+});
+
+test("compares with a version that was retired before the range", async () => {
+  const recent = { schemaId: "replaced" };
+  expect(await versions(recent)).toMatchObject([
+    { share: 1, previous: { version: "1", retired: true, verdict: "worse" } },
+  ]);
+  expect(await toolglass.client.call(schemaCompareRoute, { ...recent, before: "1", after: "2" })).toMatchObject({
+    contents: { before: { schema: OLD } },
+    // The one bad reply broke both `type` and `enum`.
+    fields: [{ path: "/genre", before: 2, after: 9 }],
   });
 });
 

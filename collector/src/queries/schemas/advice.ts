@@ -1,5 +1,6 @@
 import type { OutputOf } from "@toolglass/core/api/route";
 import type { SchemaVersion, schemaAdviceRoute } from "@toolglass/core/api/schemas";
+import { NOT_JSON } from "@toolglass/core/outcomes";
 import { lint } from "@toolglass/schemas/lint";
 import { PORTABILITY_AS_OF, PROVIDERS, portability, providerLabel } from "@toolglass/schemas/portability";
 import type { Scoped } from "../scope.ts";
@@ -38,7 +39,7 @@ export async function adviceFor(
   const advice = (content ? lint({ ...content, kind: summary.kind, samples: values }) : []).map((one) => ({
     ...one,
     failures: sumOf(
-      summary.fields.filter(({ path }) => path === one.path),
+      summary.fields.filter(({ path, keyword }) => path === one.path && keyword !== NOT_JSON),
       "count",
     ),
   }));

@@ -6,10 +6,12 @@ import type { Scoped } from "../scope.ts";
 /** One answer holds at most this many rows, those with most retries or violations first. */
 const MOST_ROWS = 10_000;
 
-/** Contents of one shape are one version with a per-request enum when there are many, or several that are hardly reused. */
-const MANY_CONTENTS = 10;
-const SEVERAL_CONTENTS = 4;
-const DECISIONS_PER_CONTENT = 2;
+/** Contents of one shape are one version with a per-request enum when they are too many, for their use, to be edits. */
+const PER_REQUEST = [
+  { contents: 4, decisionsEach: 2 },
+  { contents: 10, decisionsEach: 20 },
+  { contents: 50, decisionsEach: Infinity },
+];
 
 /** Starts the fingerprint that stands for all the contents of a shape. */
 export const FOLDED = "~";
@@ -30,12 +32,14 @@ export const COUNTS = [
   "ranAnyway",
 ] as const;
 const MEASURES = [...COUNTS, "wastedCostUsd", "firstSeen", "lastSeen"] as const;
+const CELLS = { source: "attempts", by: ["service", "model"], measures: MEASURES } as const;
 
 export type Content = OfShape & { fingerprint: string };
 /** The attempts of one content, in one service and on one model. */
 export type Cell = Content & Row<"service" | "model", (typeof MEASURES)[number]>;
 
 const shapeKey = (row: OfShape) => SHAPE.map((name) => row[name]);
+export const nameOf = ({ declared, fingerprint }: Content): string => declared || fingerprint;
 export const contentKey = (row: Content): string => JSON.stringify([...shapeKey(row), row.fingerprint]);
 
 export const sumOf = <M extends string>(rows: readonly Record<M, number | null>[], measure: M): number =>
@@ -55,9 +59,13 @@ export class Folds {
 
   constructor(private readonly cube: Cube) {}
 
-  /** Finds the shapes to fold on the way. Other questions come after this one. */
-  async cells(scope: Scoped): Promise<Cell[]> {
-    const question = { ...scope, source: "attempts", by: ["service", "model"], measures: MEASURES } as const;
+  cells(scope: Scoped): Promise<Cell[]> {
+    return this.ask({ ...scope, ...CELLS });
+  }
+
+  /** As `cells`, and finds the shapes to fold on the way. Other questions come after this one. */
+  async discover(scope: Scoped): Promise<Cell[]> {
+    const question = { ...scope, ...CELLS };
     for (;;) {
       const cells = await this.plain(question);
       const groups = [...groupBy(cells, (cell) => JSON.stringify(shapeKey(cell))).values()];
@@ -92,7 +100,7 @@ export class Folds {
 }
 
 function isPerRequest(cells: Cell[]): boolean {
-  const contents = new Set(cells.map(({ fingerprint }) => fingerprint)).size;
-  const hardlyReused = sumOf(cells, "decisions") <= DECISIONS_PER_CONTENT * contents;
-  return contents >= (hardlyReused ? SEVERAL_CONTENTS : MANY_CONTENTS);
+  const count = new Set(cells.map(({ fingerprint }) => fingerprint)).size;
+  const decisions = sumOf(cells, "decisions");
+  return PER_REQUEST.some(({ contents, decisionsEach }) => count >= contents && decisions <= decisionsEach * count);
 }

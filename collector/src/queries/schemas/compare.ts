@@ -1,42 +1,39 @@
 import type { OutputOf } from "@toolglass/core/api/route";
 import type { schemaCompareRoute } from "@toolglass/core/api/schemas";
 import { groupBy } from "@toolglass/core/group-by";
-import { UNDECLARED } from "@toolglass/core/measures";
 import { diff } from "@toolglass/schemas/diff";
 import type { Scoped } from "../scope.ts";
-import { FOLDED, sumOf } from "./cells.ts";
+import { type Cell, FOLDED, nameOf, sumOf } from "./cells.ts";
 import { latestContent, type Store } from "./content.ts";
 import { narrowed, pick } from "./pick.ts";
-import { readRegistry, type Version } from "./registry.ts";
+import { readRegistry } from "./registry.ts";
 import { shiftBetween } from "./shift.ts";
+import { fieldsOf, filterOf } from "./summary.ts";
 
 const MOST_FIELDS = 1000;
 
 /** A whole version, or the one of its contents that `name` is the fingerprint of. */
-async function sideOf(store: Store, scope: Scoped, version: Version, name: string) {
-  const isContent = version.summary.version !== name && version.summary.fingerprints.includes(name);
-  const cells = version.cells.filter(({ fingerprint }) => !isContent || fingerprint === name);
-  const content = name.startsWith(FOLDED) ? { shape: name.slice(FOLDED.length) } : { fingerprint: name };
+async function sideOf(store: Store, scope: Scoped, ofVersion: Cell[], name: string) {
+  const cells = ofVersion.filter((cell) => nameOf(cell) === name || cell.fingerprint === name);
+  const [first] = cells as [Cell];
+  const content = name.startsWith(FOLDED) ? { shape: first.shape } : { fingerprint: name };
   const [described, rows] = await Promise.all([
     latestContent(store, scope, cells),
     store.cube.ask({
-      ...narrowed(scope, { ...version.summary.filter, ...(isContent && content) }),
+      ...narrowed(scope, { ...filterOf(first), ...(nameOf(first) !== name && content) }),
       source: "violations",
-      by: ["field", "keyword"],
+      by: ["service", "field", "keyword"],
+      among: [...new Set(cells.map(({ service }) => service))].map((service) => [service]),
       measures: ["violations"],
       limit: MOST_FIELDS,
     }),
   ]);
-  const fields = groupBy(
-    rows.filter(({ keyword }) => keyword !== UNDECLARED),
-    ({ field }) => field,
-  );
   return {
     cells,
     content: described,
-    fields,
+    fields: groupBy(fieldsOf(rows), ({ path }) => path),
     attempts: sumOf(cells, "attempts"),
-    varies: version.summary.perRequestEnum,
+    varies: cells.some(({ fingerprint }) => fingerprint.startsWith(FOLDED)),
   };
 }
 
@@ -45,10 +42,12 @@ export async function compareVersions(
   scope: Scoped,
   names: { before: string; after: string },
 ): Promise<OutputOf<typeof schemaCompareRoute>> {
-  const newer = pick(await readRegistry(store, scope), names.after);
+  const { summary, cells, family, retired } = pick(await readRegistry(store, scope), names.after);
   const [before, after] = await Promise.all([
-    sideOf(store, scope, pick(newer.family, names.before), names.before),
-    sideOf(store, scope, newer, names.after),
+    retired && names.before === summary.previous?.version
+      ? sideOf(store, { ...scope, from: 0 }, retired, names.before)
+      : sideOf(store, scope, pick(family, names.before).cells, names.before),
+    sideOf(store, scope, cells, names.after),
   ]);
   const changes = before.content && after.content && diff(before.content, after.content);
   const isNoise = (change: { keyword: string; before?: string; after?: string }) =>
@@ -56,8 +55,8 @@ export async function compareVersions(
 
   const fields = [...new Set([...after.fields.keys(), ...before.fields.keys()])].map((path) => ({
     path,
-    before: sumOf(before.fields.get(path) ?? [], "violations"),
-    after: sumOf(after.fields.get(path) ?? [], "violations"),
+    before: sumOf(before.fields.get(path) ?? [], "count"),
+    after: sumOf(after.fields.get(path) ?? [], "count"),
   }));
   const rise = (field: (typeof fields)[number]) => field.after / after.attempts - field.before / before.attempts;
   return {

@@ -10,9 +10,7 @@ export function pick(versions: Version[], name: string | undefined): Version {
   const candidates = ranked(versions);
   const found =
     candidates.find(({ summary }) => name === undefined || summary.version === name) ??
-    candidates.find(({ summary }) => name !== undefined && summary.fingerprints.includes(name)) ??
-    // A narrower range may hold too few contents of a per-request enum to fold them.
-    candidates.find(({ cells }) => cells.some(({ shape }) => FOLDED + shape === name));
+    candidates.find(({ summary }) => name !== undefined && summary.fingerprints.includes(name));
   if (!found)
     throw new Refusal("not_found", `No such ${versions.length ? "version" : "schema"} was used in this range`);
   return found;

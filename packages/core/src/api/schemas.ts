@@ -52,7 +52,12 @@ const schemaVersion = z.object({
     .describe("Its contents, newest first; `~` and a shape stand for a per-request enum"),
   perRequestEnum: z.boolean(),
   contentChanged: z.boolean().describe("A declared version that was seen with more than one content"),
-  previous: shift.extend({ version: z.string() }).nullable(),
+  previous: shift
+    .extend({
+      version: z.string(),
+      retired: z.boolean().describe("Last used before the range, so all its stored use is compared"),
+    })
+    .nullable(),
   filter: z
     .object({ kind, schemaId: z.string() })
     .extend(

@@ -50,13 +50,7 @@ export function LintPanel({ version }: { version: SchemaVersion }) {
                       <Paths paths={note.paths} />
                       {note.failures > 0 && (
                         <span className="ml-auto whitespace-nowrap text-bad text-xs">
-                          <RunsLink
-                            to={
-                              note.rule === "open_object"
-                                ? undefined
-                                : violationsOf({ ...version.filter, field: note.path })
-                            }
-                          >
+                          <RunsLink to={violationsOf({ ...version.filter, field: note.path })}>
                             {plural(note.failures, "failure")} here
                           </RunsLink>
                         </span>

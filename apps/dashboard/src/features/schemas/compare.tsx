@@ -25,9 +25,9 @@ const sideColumn = (header: string, side: "before" | "after"): Column<ModelRow> 
 
 function Sides({ version, before, after }: { version: SchemaVersion; before: string; after: string }) {
   const columns: Column<ModelRow>[] = [
-    { header: "Invalid first attempts by model", grow: true, value: (row) => valueLabel("model", row.model) },
-    sideColumn(`Before (${versionName(before)})`, "before"),
-    sideColumn(`After (${versionName(after)})`, "after"),
+    { header: "Model", grow: true, value: (row) => valueLabel("model", row.model) },
+    sideColumn(`Invalid in ${versionName(before)}`, "before"),
+    sideColumn(`and in ${versionName(after)}`, "after"),
     {
       header: "Change",
       numeric: true,
@@ -75,9 +75,9 @@ export function ComparePanel({ version, versions }: { version: SchemaVersion; ve
   const [newest = "", ...earlier] = version.contentChanged ? version.fingerprints : [];
   const others = new Map([
     ...earlier.map((fingerprint) => [fingerprint, `its earlier content ${versionName(fingerprint)}`] as const),
-    ...versions.flatMap((one) =>
-      one.version === version.version ? [] : [[one.version, versionName(one.version)] as const],
-    ),
+    ...[...versions, ...(version.previous ? [version.previous] : [])]
+      .filter((one) => one.version !== version.version)
+      .map((one) => [one.version, versionName(one.version)] as const),
   ]);
   const other = [against, version.previous?.version, ...others.keys()].find((name) => name && others.has(name));
   if (!other) return null;

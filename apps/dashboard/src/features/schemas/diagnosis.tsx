@@ -115,8 +115,9 @@ export function Diagnosis({ version, href }: { version: SchemaVersion; href?: st
             {schemaId} {versionName(version.version)} {headline(version)}
           </h2>
           <p className="mt-0.5 text-soft">
-            {previous && `${shiftText(previous)} `}First seen <Ago time={version.firstSeen} />, in{" "}
-            {version.services.join(", ")}.
+            {previous && `${shiftText(previous)} `}
+            {previous?.retired && `The figures for ${versionName(previous.version)} are from before this range. `}First
+            seen <Ago time={version.firstSeen} />, in {version.services.join(", ")}.
           </p>
         </div>
         {href && (
@@ -140,12 +141,14 @@ export function Diagnosis({ version, href }: { version: SchemaVersion; href?: st
           {previous ? (
             <Changes version={version} before={previous.version} />
           ) : (
-            <p className="text-muted">No earlier version in this range.</p>
+            <p className="text-muted">No earlier version is stored.</p>
           )}
         </Answer>
         <Answer question="What it costs">
           <Line label="Wasted">
-            <span className="mr-1.5 text-muted text-xs">{perThousand}</span>
+            <span title="For every 1,000 decisions" className="mr-1.5 text-muted text-xs">
+              {perThousand}
+            </span>
             <Amount value={wastedCostUsd} unit="usd" to={attemptsOf(filter, "wastedCostUsd")} />
           </Line>
           <Line label="Retries">

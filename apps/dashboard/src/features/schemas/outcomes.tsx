@@ -22,7 +22,7 @@ export function OutcomesPanel({ version: { filter, attempts } }: { version: Sche
   const query = all(
     useRows({ source: "attempts", by: ["outcome"], measures: ["attempts"], step, ...filter }),
     useRows({ source: "attempts", by: ["reason"], measures: ["attempts"], limit: SHOWN_REASONS, ...semantic }),
-    useRows({ source: "attempts", by: ["action"], measures: ["decisions"], ...filter }),
+    useRows({ source: "attempts", by: ["action"], measures: ["attempts"], ...filter }),
   );
   return (
     <Panel title="Attempts" hint="By the layer at which they failed">
@@ -40,7 +40,7 @@ export function OutcomesPanel({ version: { filter, attempts } }: { version: Sche
             values: fillBuckets(rows, range, step, (row) => row.attempts),
             to: attemptsOf({ ...filter, outcome }),
           }));
-          const taken = actions.filter((row) => row.action && row.decisions);
+          const taken = actions.filter((row) => row.action);
           return (
             <>
               <TimeChart label="Attempts by outcome" series={series} step={step} />
@@ -66,10 +66,9 @@ export function OutcomesPanel({ version: { filter, attempts } }: { version: Sche
                 {taken.length > 0 && (
                   <li className="flex flex-wrap gap-x-4 px-4 py-2">
                     <span className="flex-1 text-muted">Final actions</span>
-                    {taken.map(({ action, decisions }) => (
+                    {taken.map(({ action, attempts }) => (
                       <span key={action}>
-                        {humanize(action)}{" "}
-                        <Amount value={decisions} to={attemptsOf({ ...filter, action }, "decisions")} />
+                        {humanize(action)} <Amount value={attempts} to={attemptsOf({ ...filter, action })} />
                       </span>
                     ))}
                   </li>

@@ -3,7 +3,7 @@ import { RANKINGS, type Ranking, type SchemaVersion, schemasRoute } from "@toolg
 import { SCHEMA_KINDS } from "@toolglass/core/outcomes";
 import { parseAsStringLiteral, useQueryStates } from "nuqs";
 import { useScoped } from "../../lib/data.ts";
-import { DASH } from "../../lib/format.ts";
+import { DASH, ratio } from "../../lib/format.ts";
 import { useView } from "../../lib/view.tsx";
 import { NothingMatches } from "../../ui/empty.tsx";
 import { Link, RunsLink } from "../../ui/link.tsx";
@@ -23,7 +23,7 @@ const PARAMS = {
 const RANKS: Record<Ranking, string> = {
   retries: "Retries",
   retryRate: "Retry rate",
-  finalFailures: "Final failures",
+  finalFailures: "Ended invalid",
   wastedCostUsd: "Wasted cost",
 };
 const KINDS = [
@@ -82,6 +82,20 @@ const COLUMNS: Column<SchemaVersion>[] = [
         <Rate part={row.retried} of={row.decisions} to={attemptsOf(row.filter, "retried")} />
         <IntervalBar estimate={row.retryRate} />
       </span>
+    ),
+  },
+  {
+    header: "First try",
+    hint: "First attempts that were valid. An invalid call that ran anyway lowers this, and causes no retry",
+    numeric: true,
+    from: "xl",
+    value: (row) => ratio(row.firstTryPasses, row.judged),
+    cell: (row) => (
+      <Amount
+        value={ratio(row.firstTryPasses, row.judged)}
+        unit="ratio"
+        to={attemptsOf(row.filter, "firstTryPasses")}
+      />
     ),
   },
   { ...amount("Ended invalid", "finalFailures"), from: "md", hint: "Decisions whose last attempt was invalid" },
