@@ -87,7 +87,7 @@ const enumLike: Rule = ({ path, types, members, parts, description = "" }, { tex
   return warning(
     "enum_like",
     path,
-    `Its last ${sent.length} values were all of ${listed(choices, shown)}. Consider an enum.`,
+    `Its last ${sent.length} values were only ${listed(choices, shown)}. Consider an enum.`,
   );
 };
 

@@ -24,8 +24,10 @@ export async function readRegistry(store: Store, scope: Scoped): Promise<Version
   // Which enums are made for each request, and which version came first, must not depend on the range.
   const folds = new Folds(store.cube);
   const history = await folds.discover({ ...scope, from: 0, filters: { ...scope.filters, model: undefined } });
+  const isAllInScope =
+    scope.filters.model === undefined && history.every(({ firstSeen }) => (firstSeen ?? 0) >= scope.from);
   const [cells, violations] = await Promise.all([
-    folds.cells(scope),
+    isAllInScope ? history : folds.cells(scope),
     folds.ask({ ...scope, source: "violations", by: ["service", "field", "keyword"], measures: ["violations"] }),
   ]);
   const [violationsAt, historyAt] = [groupBy(violations, placeKey), groupBy(history, placeKey)];

@@ -26,7 +26,7 @@ function Answer({ question, children }: { question: string; children: ReactNode 
 function Line({ label, children }: { label: ReactNode; children: ReactNode }) {
   return (
     <p className="flex items-baseline justify-between gap-3">
-      <span className="min-w-0 truncate">{label}</span>
+      <span className="wrap-anywhere line-clamp-2 min-w-0">{label}</span>
       <span className="shrink-0">{children}</span>
     </p>
   );
@@ -99,8 +99,11 @@ function Changes({ version, before }: { version: SchemaVersion; before: string }
 
 function headline(version: SchemaVersion): string {
   const { previous, judged, firstTryPasses } = version;
-  if (previous?.verdict === "worse") return `got worse than ${versionName(previous.version)}`;
-  return `fails ${formatPercent(ratio(judged - firstTryPasses, judged))} of first ${repliesOf(version)}`;
+  const name = versionName(version.version);
+  if (previous?.verdict === "worse") return `${name} got worse than ${versionName(previous.version)}`;
+  // A lone fingerprint tells nothing apart.
+  const named = previous || !version.fingerprints.includes(version.version) ? `${name} ` : "";
+  return `${named}fails ${formatPercent(ratio(judged - firstTryPasses, judged))} of first ${repliesOf(version)}`;
 }
 
 /** The first screen: which version, which field, on which model, what changed and what it costs. */
@@ -112,7 +115,7 @@ export function Diagnosis({ version, href }: { version: SchemaVersion; href?: st
       <header className="flex flex-wrap items-start gap-x-4 gap-y-2 border-b px-4 py-3 shadow-[inset_3px_0_var(--color-fill-bad)]">
         <div className="min-w-0 flex-1 basis-72">
           <h2 className="wrap-anywhere font-semibold text-xl tracking-tight">
-            {schemaId} {versionName(version.version)} {headline(version)}
+            {schemaId} {headline(version)}
           </h2>
           <p className="mt-0.5 text-soft">
             {previous && `${shiftText(previous)} `}

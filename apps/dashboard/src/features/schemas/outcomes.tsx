@@ -50,7 +50,7 @@ export function OutcomesPanel({ version: { filter, attempts } }: { version: Sche
                     <p className="flex items-center gap-1.5">
                       <Swatch color={fill} /> {label}
                       <span className="flex-1 text-muted text-xs">
-                        {NOT_ITS_FAULT.includes(outcome) && "not the schema's fault"}
+                        {NOT_ITS_FAULT.includes(outcome) && "not held against the schema"}
                       </span>
                       <Rate part={total} of={attempts} to={attemptsOf({ ...filter, outcome })} />
                     </p>

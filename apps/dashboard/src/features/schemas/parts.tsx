@@ -39,7 +39,7 @@ export function IntervalBar({ estimate }: { estimate: Estimate }) {
   const at = (rate: number) => `${rate * 100}%`;
   const label = `${formatPercent(estimate.value)}, 95% interval ${intervalText(estimate)}`;
   return (
-    <svg role="img" className="inline-block h-3 w-16 overflow-visible align-middle">
+    <svg role="img" className="inline-block h-3 w-12 overflow-visible align-middle">
       <title>{label}</title>
       <rect y="5" width="100%" height="2" fill="var(--color-line)" />
       <rect

@@ -1,6 +1,7 @@
 import { MAX_LIMIT } from "@toolglass/core/api/route";
 import { RANKINGS, type Ranking, type SchemaVersion, schemasRoute } from "@toolglass/core/api/schemas";
 import { SCHEMA_KINDS } from "@toolglass/core/outcomes";
+import { Braces, Wrench } from "lucide-react";
 import { parseAsStringLiteral, useQueryStates } from "nuqs";
 import { useScoped } from "../../lib/data.ts";
 import { DASH, ratio } from "../../lib/format.ts";
@@ -51,7 +52,10 @@ const COLUMNS: Column<SchemaVersion>[] = [
     value: (row) => row.schemaId,
     cell: (row) => (
       <span className="flex items-center gap-2">
-        <span title={row.schemaId} className="max-w-36 truncate font-medium sm:max-w-56">
+        <span title={row.kind === "tool" ? "A tool's arguments" : "A structured output"} className="text-muted">
+          {row.kind === "tool" ? <Wrench /> : <Braces />}
+        </span>
+        <span title={row.schemaId} className="max-w-32 truncate font-medium sm:max-w-40 2xl:max-w-72">
           {row.schemaId}
         </span>
         <span className="text-muted">
@@ -62,12 +66,7 @@ const COLUMNS: Column<SchemaVersion>[] = [
   },
   { header: "Version", value: (row) => row.version, exportOnly: true },
   { header: "Services", value: (row) => row.services.join(", "), exportOnly: true },
-  {
-    header: "Kind",
-    from: "lg",
-    value: (row) => row.kind,
-    cell: (row) => <span className="text-muted">{row.kind}</span>,
-  },
+  { header: "Kind", value: (row) => row.kind, exportOnly: true },
   {
     ...amount("Retries", "retries"),
     hint: "After an invalid reply or invalid arguments. A provider's errors do not count",
@@ -76,6 +75,7 @@ const COLUMNS: Column<SchemaVersion>[] = [
     header: "Retry rate",
     hint: "Decisions that needed a retry, with the 95% interval. Ranked by its low end",
     numeric: true,
+    from: "sm",
     value: (row) => row.retryRate?.low ?? null,
     cell: (row) => (
       <span className="inline-flex items-center gap-2">
@@ -101,8 +101,8 @@ const COLUMNS: Column<SchemaVersion>[] = [
   { ...amount("Ended invalid", "finalFailures"), from: "md", hint: "Decisions whose last attempt was invalid" },
   { ...amount("Wasted", "wastedCostUsd"), from: "sm", hint: "The cost of invalid attempts" },
   {
-    header: "Since last version",
-    hint: "The change in invalid first attempts, on the same models",
+    header: "Trend",
+    hint: "The change in invalid first attempts since the version before, on the same models",
     from: "md",
     value: (row) => row.previous?.verdict ?? null,
     cell: (row) => <Trend version={row} />,

@@ -36,26 +36,28 @@ function Totals({ version }: { version: SchemaVersion }) {
       <Stat label="First-try pass rate" note={base(version.firstTryPasses, judged)}>
         {rate("firstTryPasses", judged)}
       </Stat>
-      <Stat label="Retry rate" note={`${base(retried, decisions)}; 95% interval ${intervalText(retryRate)}`}>
+      <Stat
+        label="Retry rate"
+        note={
+          <span title="With the 95% interval">
+            {base(retried, decisions)} ({intervalText(retryRate)})
+          </span>
+        }
+      >
         {rate("retried", decisions)}
       </Stat>
-      <Stat label="Rescued by a retry" note={base(version.rescued, retried)}>
+      <Stat label="Rescued by a retry" note={`${base(version.rescued, retried)} became valid`}>
         {rate("rescued", retried)}
       </Stat>
       <Stat label="Other retries" note="Not held against the schema">
         <Amount value={otherRetries} to={attemptsOf(filter, "otherRetries")} />
       </Stat>
-      {kind === "output" && (
-        <Stat
-          label="Latency of first use"
-          note={
-            firstUse &&
-            `${formatMs(firstUse.later.p50Ms)} at the median of ${plural(firstUse.later.attempts, "later use")}`
-          }
-        >
-          {formatMs(firstUse?.first.p50Ms)}
-        </Stat>
-      )}
+      <Stat
+        label="Latency of first use"
+        note={firstUse && `Then ${formatMs(firstUse.later.p50Ms)} (p50 of ${formatCount(firstUse.later.attempts)})`}
+      >
+        {formatMs(firstUse?.first.p50Ms)}
+      </Stat>
     </Stats>
   );
 }
