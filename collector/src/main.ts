@@ -48,8 +48,6 @@ async function start(): Promise<() => Promise<void>> {
     settings.port,
     getRequestListener(createApp(collector, access, DASHBOARD_DIR).fetch),
   );
-  if (!grpc && settings.isGrpcPortChosen)
-    throw new StartError(`Port ${grpcPort} is in use: stop what holds it, or set TOOLGLASS_GRPC_PORT.`);
   collector.grpcPort = grpc ? grpcPort : null;
   collector.start();
 

@@ -13,7 +13,7 @@ const list = z.string().transform((text) =>
 
 const environment = z.object({
   TOOLGLASS_PORT: port.default(4318),
-  TOOLGLASS_GRPC_PORT: port.optional(),
+  TOOLGLASS_GRPC_PORT: port.default(4317),
   TOOLGLASS_HOST: z.string().optional(),
   TOOLGLASS_ALLOWED_HOSTS: list.default([]),
   TOOLGLASS_CORS_ORIGINS: list.default([]),
@@ -25,6 +25,10 @@ const environment = z.object({
     .pipe(z.array(z.url({ protocol: /^https?$/, error: "must be http://user:password@host:8123/database" })))
     .default([]),
   TOOLGLASS_CLICKHOUSE_CLUSTER: z.string().optional(),
+  TOOLGLASS_PUBLIC_URL: z
+    .url({ protocol: /^https?$/, error: "must be the dashboard's address, such as https://toolglass.example.com" })
+    .transform((text) => new URL(text).origin)
+    .optional(),
   TOOLGLASS_CONFIG: z.string().optional(),
   TOOLGLASS_DASHBOARDS_DIR: z.string().optional(),
   TOOLGLASS_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("info"),
@@ -59,8 +63,7 @@ export function readSettings(env: NodeJS.ProcessEnv) {
   }
   return {
     port: set.TOOLGLASS_PORT,
-    grpcPort: set.TOOLGLASS_GRPC_PORT ?? 4317,
-    isGrpcPortChosen: set.TOOLGLASS_GRPC_PORT !== undefined,
+    grpcPort: set.TOOLGLASS_GRPC_PORT,
     /** The first must be bound; a machine may lack the others. */
     addresses: host ? [host] : ["127.0.0.1", "::1"],
     isLocal,
@@ -70,6 +73,7 @@ export function readSettings(env: NodeJS.ProcessEnv) {
     dataDir: set.TOOLGLASS_DATA_DIR,
     clickhouseUrls: set.TOOLGLASS_CLICKHOUSE_URL.map((url) => new URL(url)),
     cluster: set.TOOLGLASS_CLICKHOUSE_CLUSTER,
+    publicUrl: set.TOOLGLASS_PUBLIC_URL,
     configFile: set.TOOLGLASS_CONFIG,
     dashboardsDir: set.TOOLGLASS_DASHBOARDS_DIR,
     logLevel: set.TOOLGLASS_LOG_LEVEL,
