@@ -1,5 +1,7 @@
 import { setMaxListeners } from "node:events";
+import { Alerter } from "./alerts/alerter.ts";
 import { type Config, rulesOf } from "./config.ts";
+import { Triage } from "./problems/triage.ts";
 import { Catalog } from "./queries/catalog.ts";
 import { Cube } from "./queries/cube.ts";
 import { Roller } from "./queries/roller.ts";
@@ -38,6 +40,8 @@ export class Collector {
   readonly settler: Settler;
   readonly reanalyser: Reanalyser;
   readonly ingest: Ingest;
+  readonly triage: Triage;
+  readonly alerter: Alerter;
   grpcPort: number | null = null;
   readonly #writer: Writer;
   readonly #analysts: [settling: Analyst, viewing: Analyst];
@@ -63,6 +67,8 @@ export class Collector {
     this.reanalyser = new Reanalyser(db, this.settlement);
     this.#writer = new Writer(db, this.settler);
     this.ingest = new Ingest(db, this.#writer, this.settler, this.recent);
+    this.triage = new Triage(db, this.cube);
+    this.alerter = new Alerter(this);
     setMaxListeners(0, this.#stopping.signal);
   }
 
@@ -89,6 +95,7 @@ export class Collector {
       this.#hasRecovered = true;
       return 20 * SECOND;
     });
+    this.alerter.start();
     this.every("Saving progress", SECOND, () => this.#writer.checkpoint());
     this.every("Rolling up", SECOND, async () => {
       const began = Date.now();
@@ -105,6 +112,7 @@ export class Collector {
     await this.settler.until(() => this.settler.backlog.size === 0, AbortSignal.timeout(DRAIN_MS)).catch(() => {});
     await this.#writer.close().catch(() => {});
     await Promise.all(this.#loops);
+    await this.alerter.stop().catch(() => {});
     await Promise.all(this.#analysts.map((analyst) => analyst.stop()));
     await this.db.close();
   }

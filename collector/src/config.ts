@@ -3,6 +3,7 @@ import type { Rules } from "@toolglass/analysis/rules";
 import { ERROR_RULES } from "@toolglass/core/result-errors";
 import { parse } from "yaml";
 import { z } from "zod";
+import { alertsConfig } from "./alerts/config.ts";
 import { StartError } from "./start-error.ts";
 
 const dollars = z.number("must be a number: US dollars for a million tokens").nonnegative();
@@ -42,6 +43,7 @@ const configFile = z.strictObject({
   prices: z.array(price).default([]),
   errors: z.record(z.string(), errorRules).default({}),
   sideEffectTools: z.array(z.string()).default([]),
+  alerts: alertsConfig,
   retention: z.strictObject({ days: days.optional(), contentDays: days.optional() }).default({}),
 });
 

@@ -10,6 +10,7 @@ export const metrics = {
   droppedRecords: counter("dropped_records", "Records of accepted requests that were not kept", ["reason"]),
   refusedRequests: counter("refused_requests", "Requests that were not taken", ["reason"]),
   unanalysed: counter("unanalysed_runs", "Times that a run could not be analysed", ["reason"]),
+  alertDeliveries: counter("alert_deliveries", "Attempts to deliver an alert's message", ["result"]),
   pending: new Gauge({
     name: "toolglass_pending_runs",
     help: "Runs with spans that are not in the answers yet",

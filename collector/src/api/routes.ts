@@ -1,5 +1,7 @@
 import type { Collector } from "../collector.ts";
 import { serveAdmin } from "./admin.ts";
+import { serveAlerts } from "./alerts.ts";
+import { serveProblems } from "./problems.ts";
 import type { Router } from "./router.ts";
 import { serveRuns } from "./runs.ts";
 import { serveSchemas } from "./schemas.ts";
@@ -10,5 +12,7 @@ export const ROUTE_GROUPS: ((router: Router, collector: Collector) => void)[] = 
   serveSummaries,
   serveRuns,
   serveSchemas,
+  serveProblems,
+  serveAlerts,
   serveAdmin,
 ];

@@ -1,6 +1,6 @@
 import type { z } from "zod";
-import { type Database, insertRows, type Lane, select } from "./database.ts";
-import { sql } from "./sql.ts";
+import { type Database, insertRows, type Lane, localTable, select } from "./database.ts";
+import { inBatches, raw, sql } from "./sql.ts";
 
 /** Small values of one kind, by key, that every collector sees and a restart keeps. The latest write wins. */
 export class State<Value> {
@@ -27,5 +27,12 @@ export class State<Value> {
       [{ kind: this.kind, key, value: JSON.stringify(value), revision: this.#revision }],
       "settle",
     );
+  }
+
+  /** Rewrites the table, so it is for rare tidying. */
+  async remove(keys: readonly string[]): Promise<void> {
+    const table = raw(localTable(this.db, "state"));
+    for (const batch of inBatches(keys))
+      await this.db.runOnEveryShard(sql`ALTER TABLE ${table} DELETE WHERE kind = ${this.kind} AND key IN (${batch})`);
   }
 }

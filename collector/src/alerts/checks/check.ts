@@ -1,0 +1,76 @@
+import type { Filters } from "@toolglass/core/api/query";
+import type { Collector } from "../../collector.ts";
+import type { Scoped } from "../../queries/scope.ts";
+import { HOUR_MS } from "../../store/slice-format.ts";
+import type { Rule } from "../config.ts";
+
+/** One subject for which a rule's condition holds. */
+export interface Breach {
+  subject: string;
+  /** Names and counts only: never a cause, a message or any other captured text. */
+  summary: string;
+  path: string;
+}
+
+export interface Moment {
+  collector: Pick<Collector, "cube" | "db" | "triage" | "runSearch" | "runs" | "settler" | "startedAt">;
+  now: number;
+  /** The subjects for which the rule is firing already. Less is needed to go on than to begin. */
+  firing: ReadonlySet<string>;
+}
+
+/** One kind of rule. */
+export interface Check<R extends Rule> {
+  /** The condition in words. */
+  describe(rule: R): string;
+  /** Worst first. */
+  breaches(rule: R, moment: Moment): Promise<Breach[]>;
+}
+
+const NAME_LENGTH = 80;
+/** The evidence shows this many windows before the alert, so that the change is in view. */
+const CONTEXT_WINDOWS = 4;
+
+/** A name from telemetry, on one line and short. */
+export const shown = (name: string): string =>
+  `"${name.slice(0, NAME_LENGTH).replace(/[\p{C}\p{Zl}\p{Zp}]/gu, " ")}${name.length > NAME_LENGTH ? "…" : ""}"`;
+
+/** Models put arguments and prose where a tool's name belongs. Only what looks like a name is repeated. */
+export const shownTool = (name: string): string => shown(name.replace(/[^\p{L}\p{N}_.-].*/su, "…"));
+
+export const percent = (rate: number): string => `${Number((rate * 100).toPrecision(3))}%`;
+export const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+const FILTERS = ["service", "environment", "model", "tool", "schemaId", "team", "project"] as const;
+
+export function filtersOf(rule: Partial<Record<(typeof FILTERS)[number], string>>): Record<string, string> & Filters {
+  return Object.fromEntries(FILTERS.flatMap((name) => (rule[name] ? [[name, rule[name]]] : [])));
+}
+
+/** ` for tool "refund"`, or nothing. */
+export function forFilters(filters: Record<string, string>): string {
+  const parts = Object.entries(filters).map(
+    ([name, value]) => `${name === "schemaId" ? "schema" : name} ${(name === "tool" ? shownTool : shown)(value)}`,
+  );
+  return parts.length > 0 ? ` for ${parts.join(", ")}` : "";
+}
+
+export const windowOf = (rule: Rule, now: number): Scoped => ({
+  from: Math.max(0, now - rule.window.ms),
+  to: now + 1,
+  filters: filtersOf(rule),
+});
+
+/** A dashboard page from a while before now, with an open end. */
+export function evidence(
+  page: string,
+  rule: Rule,
+  now: number,
+  params: Record<string, string | undefined>,
+  since = Math.max(0, now - Math.max(CONTEXT_WINDOWS * rule.window.ms, HOUR_MS)),
+): string {
+  const all = { service: rule.service, environment: rule.environment, ...params, from: new Date(since).toISOString() };
+  const given = Object.entries(all).filter((entry): entry is [string, string] => entry[1] !== undefined);
+  return `${page}?${new URLSearchParams(given)}`;
+}

@@ -1,0 +1,18 @@
+import type { Rule, RuleOf } from "../config.ts";
+import type { Check } from "./check.ts";
+import { newInventedName, newProblem } from "./novelties.ts";
+import { schemaRegression } from "./regression.ts";
+import { silence } from "./silence.ts";
+import { rate, spend } from "./thresholds.ts";
+
+const CHECKS: { [When in Rule["when"]]: Check<RuleOf<When>> } = {
+  failure_rate: rate,
+  retry_rate: rate,
+  new_problem: newProblem,
+  new_invented_name: newInventedName,
+  schema_regression: schemaRegression,
+  spend,
+  silence,
+};
+
+export const checkOf = (rule: Rule): Check<Rule> => CHECKS[rule.when];

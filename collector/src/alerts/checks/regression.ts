@@ -1,0 +1,34 @@
+import type { Tally } from "@toolglass/schemas/statistics";
+import { readRegistry } from "../../queries/schemas/registry.ts";
+import type { RuleOf } from "../config.ts";
+import { type Check, counted, evidence, filtersOf, forFilters, percent, shown, windowOf } from "./check.ts";
+
+const share = ({ failures, total }: Tally) => `${percent(failures / total)} (${failures} of ${total})`;
+
+export const schemaRegression: Check<RuleOf<"schema_regression">> = {
+  describe: (rule) =>
+    `A schema version in use is worse than the one before, over at least ${counted(rule.minCount, "decision")}${forFilters(filtersOf(rule))}`,
+
+  async breaches(rule, { collector, now, firing }) {
+    const inUse = windowOf(rule, now);
+    const from = Math.max(0, now - rule.baseline.ms);
+    const versions = await readRegistry(collector, { ...inUse, from });
+    return versions.flatMap(({ summary: { schemaId, kind, version, previous, lastSeen, filter } }) => {
+      const subject = JSON.stringify([kind, schemaId, version, filter.service]);
+      if (lastSeen < inUse.from) return [];
+      // The older version leaving the baseline, or a doubt about the gap, does not make this one better.
+      const isStillWorse = firing.has(subject) && (previous?.adjusted?.value ?? 1) > 0;
+      const isWorse = previous?.verdict === "worse" && previous.after.total >= rule.minCount;
+      if (!isWorse && !isStillWorse) return [];
+      const against = previous
+        ? `: ${share(previous.after)} of first replies are invalid, against ${share(previous.before)} in ${shown(previous.version)}`
+        : "";
+      const service = filter.service ?? rule.service;
+      return {
+        subject,
+        summary: `Version ${shown(version)} of schema ${shown(schemaId)} is worse than the last${against}`,
+        path: evidence("/schema", rule, now, { id: schemaId, kind, version, service }, from),
+      };
+    });
+  },
+};
