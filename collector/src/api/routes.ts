@@ -1,6 +1,7 @@
 import type { Collector } from "../collector.ts";
 import { serveAdmin } from "./admin.ts";
 import { serveAlerts } from "./alerts.ts";
+import { serveDashboards } from "./dashboards.ts";
 import { serveProblems } from "./problems.ts";
 import type { Router } from "./router.ts";
 import { serveRuns } from "./runs.ts";
@@ -14,5 +15,6 @@ export const ROUTE_GROUPS: ((router: Router, collector: Collector) => void)[] = 
   serveSchemas,
   serveProblems,
   serveAlerts,
+  serveDashboards,
   serveAdmin,
 ];
