@@ -95,6 +95,7 @@ export async function readProblems({ db, cube, triage }: Store, scope: Scoped) {
       const own = stepsOf.get(id) ?? [];
       const trend = seriesOf(own, ({ findings }) => findings, scope, step);
       const rise = runs >= LEAST_RISING_RUNS ? riseIn(trend, traffic) : undefined;
+      const current = places.filter(({ lastSeen }) => runs === 0 || (lastSeen ?? 0) >= scope.from);
       const history = {
         firstSeen: Math.min(...places.map(({ firstSeen }) => firstSeen ?? 0)),
         watchedSince: Math.min(...places.map(({ service }) => debutOf.get(service) ?? 0)),
@@ -111,9 +112,7 @@ export async function readProblems({ db, cube, triage }: Store, scope: Scoped) {
         users: users || null,
         findings: sumOf(own, "findings"),
         wastedCostUsd: sumOf(own, "wastedCostUsd") || null,
-        services: places
-          .filter(({ lastSeen }) => runs === 0 || (lastSeen ?? 0) >= scope.from)
-          .map(({ service }) => service),
+        services: [...new Set(current.map(({ service }) => service))],
         firstSeen: history.firstSeen,
         lastSeen: places[0].lastSeen ?? 0,
         trend,

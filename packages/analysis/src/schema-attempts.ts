@@ -3,7 +3,7 @@ import { asText } from "@toolglass/core/json";
 import { type AttemptOutcome, isOneOf, REPLY_FAILURES, type ToolOutcome } from "@toolglass/core/outcomes";
 import { isDowngrade, isFailure } from "./attempts.ts";
 import { wentWell } from "./calls/retries.ts";
-import { causeOf } from "./findings/finding.ts";
+import { causeOf } from "./findings/cause.ts";
 import { argumentsKey } from "./payload.ts";
 import { type Decision, durationOf, type Run, type ToolCall } from "./run.ts";
 import type { SchemaVersion } from "./schema-version.ts";

@@ -3,7 +3,8 @@ import { isDowngrade } from "../attempts.ts";
 import type { Decision, Finding, ModelCall, ToolCall } from "../run.ts";
 import { isFailedRoot } from "../status.ts";
 import { errorText } from "../wording.ts";
-import { callFinding, causeOfViolations, finding } from "./finding.ts";
+import { causeOfViolations } from "./cause.ts";
+import { callFinding, finding } from "./finding.ts";
 
 const WITHOUT_WORDS: Record<string, string> = {
   refusal: "The model refused",

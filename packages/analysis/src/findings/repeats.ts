@@ -44,7 +44,7 @@ export function loops(calls: readonly ToolCall[], findings: Finding[]): void {
       const names = stretch.slice(0, period).map(({ name }) => name);
       const message = `${names.join(" → ")}, ${Math.floor(stretch.length / period)} times over with the same arguments and results`;
       const wastedUsd = stretch.slice(period).reduce((sum, member) => sum + costOfProposing(member), 0);
-      const sorted = names.toSorted();
+      const sorted = [...new Set(names)].sort();
       findings.push(callFinding("loop", third, message, { subject: sorted[0], cause: sorted.join(", "), wastedUsd }));
     }
   }
