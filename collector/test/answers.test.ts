@@ -1,0 +1,172 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { runCountRoute, runOtlpRoute, runRoute, runsRoute } from "@toolglass/core/api/runs";
+import { overviewRoute, toolsRoute } from "@toolglass/core/api/summaries";
+import { SOURCE_NAMES, SOURCES } from "@toolglass/core/measures";
+import fc from "fast-check";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { ALL_TIME, startToolglass, type Toolglass } from "../../test/harness.ts";
+import { ROLLUPS } from "../src/queries/rollups.ts";
+import { call, Script } from "./dialects/script.ts";
+import { FIRST_DAY, HOUR, requestFor, runs, spansOf } from "./traffic.ts";
+
+const sampled = fc.sample(runs, 150);
+const spans = spansOf(sampled);
+const iso = (time: number) => new Date(time).toISOString();
+const startOf = ({ span }: (typeof spans)[number]) => Number(BigInt(span.startTimeUnixNano) / 1_000_000n);
+const rounded = (value: unknown) =>
+  JSON.parse(JSON.stringify(value, (_, item) => (typeof item === "number" ? +item.toPrecision(13) : item)));
+
+const instant = fc.oneof(
+  fc.integer({ min: -1, max: 4 }).map((day) => FIRST_DAY + day * 24 * HOUR),
+  fc.integer({ min: FIRST_DAY, max: FIRST_DAY + 72 * HOUR }),
+  fc.constantFrom(...spans.map(startOf)),
+);
+const ranges = fc.tuple(instant, instant).map((ends) => ({ from: Math.min(...ends), to: Math.max(...ends) }));
+
+let calm: Toolglass;
+let scrambled: Toolglass;
+
+async function rolledUp(collector: Toolglass) {
+  const marks = async () =>
+    (await (await fetch(`${collector.url}/api/v1/status`)).json()).tables.find(
+      (table: any) => table.name === "rollup_marks",
+    );
+  while (!(await marks())) await sleep(200);
+  await sleep(1000);
+}
+
+beforeAll(async () => {
+  [calm, scrambled] = await Promise.all([startToolglass(), startToolglass()]);
+  await calm.post(requestFor(spans));
+  const repeated = [...spans, ...spans.filter((_, index) => index % 4 === 0)];
+  const [shuffled = []] = fc.sample(fc.shuffledSubarray(repeated, { minLength: repeated.length }), 1);
+  for (let from = 0; from < shuffled.length; from += 150) {
+    await scrambled.post(requestFor(shuffled.slice(from, from + 150)));
+    await scrambled.settled();
+  }
+  await calm.settled();
+  await rolledUp(calm);
+});
+afterAll(() => Promise.all([calm.stop(), scrambled.stop()]));
+
+test.for(SOURCE_NAMES)("%s are the same after any order, batching and repetition", async (source) => {
+  const question: any = {
+    ...ALL_TIME,
+    source,
+    by: ["service", "model"],
+    measures: Object.keys(SOURCES[source].measures),
+    step: HOUR,
+  };
+  const expected = rounded(await calm.client.query(question));
+  expect(expected.length).toBeGreaterThan(10);
+  expect(rounded(await scrambled.client.query(question))).toEqual(expected);
+});
+
+test("rollups and rows agree, for any range and grouping", async () => {
+  const questions = fc.constantFrom(...ROLLUPS).chain(({ source, dimensions, parts }) =>
+    fc.record({
+      source: fc.constant(source),
+      by: fc.subarray(
+        dimensions.filter((name) => name !== "latency"),
+        { maxLength: 2 },
+      ),
+      measures: fc.constant([
+        ...parts.filter((name) => name in SOURCES[source].measures),
+        ...(dimensions.includes("latency") ? ["p95Ms"] : []),
+      ]),
+      step: fc.constantFrom(undefined, HOUR / 2, 3 * HOUR, 24 * HOUR),
+      service: fc.constantFrom(undefined, "desk"),
+    }),
+  );
+  await fc.assert(
+    fc.asyncProperty(questions, ranges, async (question: any, { from, to }) => {
+      const asked = { ...question, from: iso(from), to: iso(to), limit: 1000 };
+      // No rollup knows sessions, so this filter, which every run passes, sends the question to the rows.
+      const fromRows = await calm.client.query({ ...asked, session: "" });
+      expect(rounded(await calm.client.query(asked))).toEqual(rounded(fromRows));
+    }),
+    { numRuns: 60 },
+  );
+});
+
+test("spans count at their own time, and a run where it started", async () => {
+  await fc.assert(
+    fc.asyncProperty(ranges, async ({ from, to }) => {
+      const inside = (time: number) => time >= from && time < to;
+      expect(await calm.client.call(overviewRoute, { from: iso(from), to: iso(to) })).toMatchObject({
+        spans: spans.map(startOf).filter(inside).length,
+        runs: sampled.filter(({ script }) => inside(script.start)).length,
+      });
+    }),
+    { numRuns: 20 },
+  );
+});
+
+describe("the list of runs", () => {
+  async function everyPage(search: object) {
+    const found = [];
+    for (let cursor: string | undefined; ; ) {
+      const page = await scrambled.client.call(runsRoute, { ...search, limit: 23, cursor });
+      found.push(...page.runs);
+      if (!page.cursor) return found;
+      cursor = page.cursor;
+    }
+  }
+
+  test("pages through every run that overlaps the range, newest first", async () => {
+    await fc.assert(
+      fc.asyncProperty(ranges, async ({ from, to }) => {
+        const endOf = (script: Script) => Number(BigInt(script.spans.at(-1).endTimeUnixNano) / 1_000_000n);
+        const overlapping = sampled.filter(({ script }) => script.start < to && endOf(script) >= from);
+        const found = await everyPage({ from: iso(from), to: iso(to) });
+        expect(found.map(({ traceId }) => traceId).sort()).toEqual(overlapping.map(({ script }) => script.id).sort());
+        expect(found.map(({ start }) => start)).toEqual(found.map(({ start }) => start).sort((a, b) => b - a));
+      }),
+      { numRuns: 10 },
+    );
+  });
+
+  test("has the total that was clicked", async () => {
+    const { tools } = await scrambled.client.call(toolsRoute, ALL_TIME);
+    const search = { ...ALL_TIME, source: "toolCalls", measure: "retries", tool: "find_book" } as const;
+    const counted = await scrambled.client.call(runCountRoute, search);
+    expect(counted.total).toBe(tools.find(({ name }) => name === "find_book")?.retries);
+    expect(await everyPage(search)).toHaveLength(counted.runs);
+  });
+
+  test("finds text in any case, and attributes by key and value", async () => {
+    const having = (text: string) => sampled.filter(({ script }) => JSON.stringify(script.spans).includes(text)).length;
+    expect(await everyPage({ ...ALL_TIME, text: "CATALOGUE is offline" })).toHaveLength(having("catalogue is offline"));
+    expect(await everyPage({ ...ALL_TIME, text: '"genre":"noir"' })).toHaveLength(having("noir"));
+    expect(await everyPage({ ...ALL_TIME, attribute: "user.id=ada" })).toHaveLength(having('"ada"'));
+    expect(await everyPage({ ...ALL_TIME, attribute: "user.id=ad" })).toHaveLength(0);
+  });
+});
+
+test("a run downloaded as OTLP gives the same run elsewhere", async () => {
+  const script = new Script();
+  for (let turn = 0; turn < 6; turn++)
+    script.turn(call(`c${turn}`, "find_book", '{"title":"Dune"}', `Shelf ${turn} ${"é".repeat(200)}`));
+  script.root();
+  await calm.post({ resourceSpans: [{ scopeSpans: [{ spans: script.spans }] }] });
+  await scrambled.post(await calm.client.call(runOtlpRoute, { traceId: script.id }));
+  const [original, copy] = await Promise.all(
+    [calm, scrambled].map(({ client }) => client.call(runRoute, { traceId: script.id })),
+  );
+  expect(original?.toolCalls).toHaveLength(6);
+  expect(copy).toEqual(original);
+});
+
+test("a late span changes hours that were rolled up, and leaves no old row behind", async () => {
+  const script = new Script(undefined, FIRST_DAY + 30 * HOUR - 1500);
+  const [asked, ran] = script.turn(call("late", "renew_loan", "{}"));
+  const send = async (span: any) => {
+    await calm.post(requestFor([{ span, service: "late" }]));
+    await calm.settled();
+  };
+  await send({ ...ran, startTimeUnixNano: `${FIRST_DAY + 31 * HOUR}000000`, endTimeUnixNano: "1" });
+  await send(ran);
+  await send(asked);
+  const overview = await calm.client.call(overviewRoute, { ...ALL_TIME, service: "late" });
+  expect(overview).toMatchObject({ spans: 2, runs: 1, toolCalls: 1, modelCalls: 1 });
+});

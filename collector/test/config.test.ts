@@ -1,0 +1,66 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { reanalysisRoute, reanalyzeRoute } from "@toolglass/core/api/admin";
+import { overviewRoute } from "@toolglass/core/api/summaries";
+import { afterAll, expect, test } from "vitest";
+import { newFolder, newStore, startToolglass } from "../../test/harness.ts";
+import { readConfig } from "../src/config.ts";
+import { call, DUNE, Script } from "./dialects/script.ts";
+import { requestOf } from "./dialects/trace.ts";
+
+const folder = newFolder();
+afterAll(() => rmSync(folder, { recursive: true }));
+
+function read(text: string) {
+  writeFileSync(join(folder, "config"), text);
+  return readConfig(join(folder, "config"));
+}
+
+test("YAML, JSON and the ways that editors save them read alike", () => {
+  const yaml = "prices:\n  - model: own-*\n    input: 1\n    output: 2\nsideEffectTools: [refund]\nerrors:\n";
+  const expected = read(yaml);
+  expect(expected.prices).toEqual([{ model: "own-*", input: 1, output: 2 }]);
+  expect(read(`\ufeff${yaml.replaceAll("\n", "\r\n\r\n")}`)).toEqual(expected);
+  expect(read(JSON.stringify({ prices: expected.prices, sideEffectTools: ["refund"] }, null, "\t"))).toEqual(expected);
+  expect(read("# nothing yet\n").prices).toEqual([]);
+});
+
+test.for([
+  ["prices:\n  - {model: a, input: $1, output: 2}", "prices[0].input: must be a number"],
+  ["price: []", '"price"'],
+  ["errors: {search: {match: ['(']}}", "errors.search.match[0]"],
+  ["errors: {search: {off: [txt]}}", "errors.search.off"],
+  ["retention: {days: -1}", "retention.days"],
+  ["a: [", "line 1"],
+] as const)("a fault in %j is named", ([text, named]) => {
+  expect(() => read(text)).toThrow(named);
+});
+
+test("reanalysis applies new prices and rules to what is stored", async () => {
+  const store = newStore();
+  const script = new Script();
+  const usage = {
+    "gen_ai.response.model": "own-7b",
+    "gen_ai.usage.input_tokens": 1000,
+    "gen_ai.usage.output_tokens": 100,
+  };
+  const calls = [call("a", "find_book", DUNE, "No such shelf"), call("b", "renew_loan", "{}", "Error 0: none")];
+  script.model({ calls }, { ...usage, "gen_ai.usage.cache_read.input_tokens": 0 });
+  for (const made of calls) script.tool(made);
+  const before = await startToolglass({ store });
+  await before.post(JSON.parse(requestOf(script.spans)));
+  await before.stop();
+
+  const errors = { find_book: { match: ["^no such"] }, renew_loan: { off: ["text"] } };
+  const after = await startToolglass({ store, config: { prices: [{ model: "own-*", input: 2, output: 10 }], errors } });
+  const failing = () =>
+    after.client.query({ source: "toolCalls", by: ["tool"], measures: ["calls"], outcome: "error" });
+  expect(await failing()).toEqual([{ tool: "renew_loan", calls: 1 }]);
+  await after.client.call(reanalyzeRoute, {});
+  while ((await after.client.call(reanalysisRoute, {})).running) await sleep(20);
+  expect(await failing()).toEqual([{ tool: "find_book", calls: 1 }]);
+  expect(await after.client.call(overviewRoute, {})).toMatchObject({ runs: 1, costUsd: expect.closeTo(0.003, 12) });
+  await after.stop();
+  rmSync(store.TOOLGLASS_DATA_DIR, { recursive: true });
+});
