@@ -1,0 +1,40 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { type Dashboard, loaded, seriousFaults, startDashboard } from "./browser.ts";
+
+let dashboard: Dashboard;
+beforeAll(async () => {
+  dashboard = await startDashboard({ runs: 200 });
+});
+afterAll(() => dashboard.stop());
+
+test("the demo's bad version is top of the page, with its field and its diff", async () => {
+  const { page, errors } = await dashboard.open("/schemas?range=7d");
+  const text = (name: string) => page.getByRole("region", { name }).first().innerText();
+
+  await page.getByRole("heading", { name: "ticket_triage v4 got worse than v3" }).waitFor();
+  await loaded(page);
+  expect(await page.locator("tr[data-row]").first().innerText()).toMatch(
+    /ticket_triage\s+v4[\s\S]*Worse[\s\S]*\/category/,
+  );
+  await expect.poll(() => text("Which field")).toMatch(/^Which field\s+\/category enum\s+\d+\s+"(refund|return)"/);
+  expect(await text("What changed")).toContain('/category no longer allows "refund", "return"');
+  expect(await text("What it costs")).toMatch(/Wasted.*\$0\.\d+/s);
+
+  await page.getByRole("link", { name: "Open this version" }).click();
+  const changes = page.getByRole("list", { name: "Changes" }).getByRole("listitem");
+  expect(await changes.first().innerText()).toMatch(/Breaking\s+\/category[\s\S]*0% → [1-9][\s\S]*"after_sales"/);
+  expect(await changes.nth(1).innerText()).toMatch(/Compatible\s+\/summary\s+description changed/);
+  await expect.poll(() => page.locator('[data-offending="/category"]').innerText()).toContain('"refund"');
+  await loaded(page);
+  expect(await seriousFaults(page)).toEqual([]);
+  expect(errors).toEqual([]);
+});
+
+test("a version's page names the fallback that passes the syntax and fails the business checks", async () => {
+  const { page } = await dashboard.open("/schema?id=return_assessment&range=7d");
+  const fallback = page.getByRole("region", { name: "Models and modes" }).getByRole("row", { name: /Downgraded/ });
+  await fallback.waitFor();
+  const [model, , attempts, asFallback, badSyntax, failedChecks] = await fallback.getByRole("cell").allInnerTexts();
+  expect([model, asFallback, badSyntax]).toEqual(["gpt-4o-mini", attempts, `0% (0 of ${attempts})`]);
+  expect(Number.parseFloat(failedChecks ?? "")).toBeGreaterThan(0);
+});
