@@ -29,6 +29,7 @@ const callStep = (call: ToolCall, index: number): Step => ({
     ", ",
     `call ${index + 1} ${call.name}: ${call.outcome}`,
     call.ranAnyway && "ran anyway",
+    call.replayed && "replayed",
     call.retryOf !== null && `retry of call ${call.retryOf + 1}`,
     call.rescued && "rescued",
     call.suggestion && `nearest real tool ${call.suggestion}`,
