@@ -1,14 +1,21 @@
+import { fillWeek } from "@toolglass/demo/week/fill";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { type Dashboard, loaded, seriousFaults, startDashboard } from "./browser.ts";
 
+// The demo's traffic follows the time of day, so a fixed week gives the same verdict on every run.
+const END = "2026-10-15T12:00:00Z";
+const WEEK = `from=2026-10-08T12:00:00Z&to=${END}`;
+
 let dashboard: Dashboard;
 beforeAll(async () => {
-  dashboard = await startDashboard({ runs: 200 });
+  dashboard = await startDashboard();
+  await fillWeek({ url: dashboard.toolglass.url, runs: 200, now: Date.parse(END) });
+  await dashboard.toolglass.settled();
 });
 afterAll(() => dashboard.stop());
 
 test("the demo's bad version is top of the page, with its field and its diff", async () => {
-  const { page, errors } = await dashboard.open("/schemas?range=7d");
+  const { page, errors } = await dashboard.open(`/schemas?${WEEK}`);
   const text = (name: string) => page.getByRole("region", { name }).first().innerText();
 
   await page.getByRole("heading", { name: "ticket_triage v4 got worse than v3" }).waitFor();
@@ -31,7 +38,7 @@ test("the demo's bad version is top of the page, with its field and its diff", a
 });
 
 test("a version's page names the fallback that passes the syntax and fails the business checks", async () => {
-  const { page } = await dashboard.open("/schema?id=return_assessment&range=7d");
+  const { page } = await dashboard.open(`/schema?id=return_assessment&${WEEK}`);
   const fallback = page.getByRole("region", { name: "Models and modes" }).getByRole("row", { name: /Downgraded/ });
   await fallback.waitFor();
   const [model, , attempts, asFallback, badSyntax, failedChecks] = await fallback.getByRole("cell").allInnerTexts();

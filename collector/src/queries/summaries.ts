@@ -4,13 +4,11 @@ import { groupBy } from "@toolglass/core/group-by";
 import { NEXT_STEPS, TOOL_OUTCOMES } from "@toolglass/core/outcomes";
 import type { Cube } from "./cube.ts";
 import type { Scoped } from "./scope.ts";
+import { sumOf } from "./sum-of.ts";
 
 const MOST_GROUPS = MAX_LIMIT * TOOL_OUTCOMES.length;
 
 type Counts<M extends string> = Record<M, number | null>;
-
-const sumOf = <M extends string>(rows: readonly Counts<M>[], measure: M) =>
-  rows.reduce((sum, row) => sum + (row[measure] ?? 0), 0);
 
 /** Calls for each of `values` of a dimension, zeros included. */
 const callsBy = <By extends string, Value extends string>(

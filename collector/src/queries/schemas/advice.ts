@@ -4,7 +4,7 @@ import { NOT_JSON } from "@toolglass/core/outcomes";
 import { lint } from "@toolglass/schemas/lint";
 import { PORTABILITY_AS_OF, PROVIDERS, portability, providerLabel } from "@toolglass/schemas/portability";
 import type { Scoped } from "../scope.ts";
-import { sumOf } from "./cells.ts";
+import { sumOf } from "../sum-of.ts";
 import { latestContent, type Store } from "./content.ts";
 import { narrowed } from "./pick.ts";
 import type { Version } from "./registry.ts";

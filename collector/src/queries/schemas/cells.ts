@@ -2,6 +2,7 @@ import { groupBy } from "@toolglass/core/group-by";
 import type { Dimension, Measure, Row } from "@toolglass/core/measures";
 import type { Cube } from "../cube.ts";
 import type { Scoped } from "../scope.ts";
+import { sumOf } from "../sum-of.ts";
 
 /** One answer holds at most this many rows, those with most retries or violations first. */
 const MOST_ROWS = 10_000;
@@ -41,9 +42,6 @@ export type Cell = Content & Row<"service" | "model", (typeof MEASURES)[number]>
 const shapeKey = (row: OfShape) => SHAPE.map((name) => row[name]);
 export const nameOf = ({ declared, fingerprint }: Content): string => declared || fingerprint;
 export const contentKey = (row: Content): string => JSON.stringify([...shapeKey(row), row.fingerprint]);
-
-export const sumOf = <M extends string>(rows: readonly Record<M, number | null>[], measure: M): number =>
-  rows.reduce((sum, row) => sum + (row[measure] ?? 0), 0);
 
 type SchemaSource = "attempts" | "violations";
 

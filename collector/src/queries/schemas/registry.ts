@@ -1,7 +1,8 @@
 import type { SchemaVersion } from "@toolglass/core/api/schemas";
 import { groupBy } from "@toolglass/core/group-by";
 import type { Scoped } from "../scope.ts";
-import { type Cell, type Content, contentKey, Folds, nameOf, sumOf } from "./cells.ts";
+import { sumOf } from "../sum-of.ts";
+import { type Cell, type Content, contentKey, Folds, nameOf } from "./cells.ts";
 import type { Store } from "./content.ts";
 import { familiesOf } from "./families.ts";
 import { shiftBetween } from "./shift.ts";

@@ -1,6 +1,7 @@
 import { groupBy } from "@toolglass/core/group-by";
 import { compareRates, type Tally } from "@toolglass/schemas/statistics";
-import { type Cell, sumOf } from "./cells.ts";
+import { sumOf } from "../sum-of.ts";
+import type { Cell } from "./cells.ts";
 
 const byModel = (cells: readonly Cell[]) => groupBy(cells, ({ model }) => model);
 

@@ -3,7 +3,8 @@ import { groupBy } from "@toolglass/core/group-by";
 import { UNDECLARED } from "@toolglass/core/measures";
 import type { SchemaKind } from "@toolglass/core/outcomes";
 import { wilson } from "@toolglass/schemas/statistics";
-import { type Cell, COUNTS, type Content, FOLDED, nameOf, sumOf } from "./cells.ts";
+import { sumOf } from "../sum-of.ts";
+import { type Cell, COUNTS, type Content, FOLDED, nameOf } from "./cells.ts";
 import { modelsOf } from "./shift.ts";
 
 type Violations = { field: string; keyword: string; violations: number | null };
