@@ -1,0 +1,2 @@
+"use client";
+export { AlertsPage as default } from "../../features/alerts/page.tsx";

@@ -1,0 +1,2 @@
+"use client";
+export { ProblemsPage as default } from "../../features/problems/problems-page.tsx";

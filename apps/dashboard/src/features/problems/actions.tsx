@@ -1,0 +1,47 @@
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { type Problem, type ProblemState, problemStateRoute, problemsRoute } from "@toolglass/core/api/problems";
+import { BellOff, Check, RotateCcw } from "lucide-react";
+import { client } from "../../lib/data.ts";
+import { describeError } from "../../ui/panel.tsx";
+
+const ACTIONS = {
+  resolved: { label: "Resolve", Icon: Check, meaning: "It comes back, marked as returned, if it happens again" },
+  muted: { label: "Mute", Icon: BellOff, meaning: "It leaves the open list, and is never announced as new" },
+  open: { label: "Reopen", Icon: RotateCcw, meaning: "Back to the open list" },
+};
+
+export function StateActions({ problem, compact }: { problem: Problem; compact?: boolean }) {
+  const queries = useQueryClient();
+  const change = useMutation({
+    mutationFn: (state: ProblemState) => client.call(problemStateRoute, { id: problem.id, state }),
+    onSuccess: () =>
+      queries.invalidateQueries({ predicate: ({ queryKey: [path] }) => String(path).startsWith(problemsRoute.path) }),
+  });
+  const offered: ProblemState[] = problem.state === "open" ? ["resolved", "muted"] : ["open"];
+  return (
+    <span className={`inline-flex items-center align-middle ${compact ? "" : "gap-1.5"}`}>
+      {change.error && (
+        <span role="alert" title={describeError(change.error).detail} className="text-bad text-xs">
+          Not saved
+        </span>
+      )}
+      {offered.map((state) => {
+        const { label, Icon, meaning } = ACTIONS[state];
+        return (
+          <button
+            key={state}
+            type="button"
+            className={compact ? "button-quiet" : "button"}
+            aria-label={label}
+            title={`${label}. ${meaning}`}
+            disabled={change.isPending}
+            onClick={() => change.mutate(state)}
+          >
+            <Icon className="pointer-events-none" />
+            {!compact && label}
+          </button>
+        );
+      })}
+    </span>
+  );
+}

@@ -1,0 +1,135 @@
+import {
+  type Arrival,
+  type Difference,
+  type Problem,
+  problemContrastRoute,
+  problemOnsetRoute,
+} from "@toolglass/core/api/problems";
+import { useScoped } from "../../lib/data.ts";
+import { formatMs } from "../../lib/format.ts";
+import { dimensionLabel } from "../../lib/labels.ts";
+import { MINUTE } from "../../lib/range.ts";
+import { useView } from "../../lib/view.tsx";
+import { Link } from "../../ui/link.tsx";
+import { Ago, Rate } from "../../ui/numbers.tsx";
+import { Loaded, Panel } from "../../ui/panel.tsx";
+import { ShareBar } from "../../ui/sparkline.tsx";
+import { runsOf } from "./parts.tsx";
+
+const MOST_STANDING_OUT = 4;
+
+const keyOf = (trait: Difference | Arrival) => JSON.stringify([trait.dimension, trait.schemaId, trait.value]);
+
+function Trait({ trait: { dimension, schemaId, value } }: { trait: Difference | Arrival }) {
+  const { href, runsHref } = useView();
+  const runs = dimension === "toolset" ? { source: "modelCalls" as const, toolset: value } : { [dimension]: value };
+  return (
+    <span className="min-w-0 truncate">
+      <span className="text-muted">{schemaId ? `${schemaId} version` : dimensionLabel(dimension)}</span>{" "}
+      <Link
+        className="link-quiet font-medium"
+        href={schemaId ? href("/schema", { id: schemaId, version: value }) : runsHref(runs)}
+      >
+        {value}
+      </Link>
+    </span>
+  );
+}
+
+const note = (text: string) => <p className="px-4 py-3 text-muted">{text}</p>;
+
+function distance(ms: number): string {
+  return Math.abs(ms) < MINUTE ? "as it began" : `${formatMs(Math.abs(ms))} ${ms > 0 ? "before" : "after"}`;
+}
+
+export function Onset({ problem: { id } }: { problem: Problem }) {
+  const query = useScoped(problemOnsetRoute, { id });
+  const hint = query.data && <Ago time={query.data.began} />;
+  return (
+    <Panel title="First appeared when it began" hint={hint}>
+      <Loaded query={query} height={72}>
+        {({ began, fromTheStart, arrivals }) => {
+          if (fromTheStart) return note("It has been there since the first spans, so nothing earlier can be compared.");
+          if (arrivals.length === 0) return note("No release, model, schema version or set of tools was new then.");
+          return (
+            <ul className="divide-y">
+              {arrivals.map((arrival) => (
+                <li key={keyOf(arrival) + arrival.service} className="flex h-9 items-center justify-between gap-3 px-4">
+                  <Trait trait={arrival} />
+                  <span className="shrink-0 text-muted text-xs" title={`In ${arrival.service}`}>
+                    {distance(began - arrival.firstSeen)}
+                  </span>
+                </li>
+              ))}
+            </ul>
+          );
+        }}
+      </Loaded>
+    </Panel>
+  );
+}
+
+function Comparison({ problem, difference }: { problem: Problem; difference: Difference }) {
+  const { dimension, value, hit, others } = difference;
+  // A finding has its own model and version, and its run may have used others too.
+  const to = dimension === "version" || dimension === "model" ? undefined : { ...runsOf(problem), [dimension]: value };
+  const sides = [
+    { label: "Its runs", share: hit, color: "var(--color-fill-bad)", to },
+    { label: "Other runs", share: others, color: "var(--color-muted)", to: undefined },
+  ];
+  return (
+    <li className="grid grid-cols-[4.5rem_1fr_9.5rem] items-center gap-x-2 gap-y-0.5 px-4 py-2.5">
+      <span className="col-span-full flex">
+        <Trait trait={difference} />
+      </span>
+      {sides.map(({ label, share: { count, total }, color, to }) => (
+        <span key={label} className="contents text-xs">
+          <span className="text-muted">{label}</span>
+          <span aria-hidden className="flex">
+            <ShareBar parts={[{ label, value: count, color }]} of={total} className="w-full" />
+          </span>
+          <span className="text-right">
+            <Rate part={count} of={total} to={to} />
+          </span>
+        </span>
+      ))}
+    </li>
+  );
+}
+
+export function Contrast({ problem }: { problem: Problem }) {
+  const query = useScoped(problemContrastRoute, { id: problem.id });
+  const list = (differences: Difference[]) => (
+    <ul className="divide-y">
+      {differences.map((difference) => (
+        <Comparison key={keyOf(difference)} problem={problem} difference={difference} />
+      ))}
+    </ul>
+  );
+  return (
+    <Panel title="What sets its runs apart" hint={query.data?.sampled && "Other runs are sampled"} className="flex-1">
+      <Loaded query={query} height={200}>
+        {({ differences }) => {
+          const leading = differences.filter(({ standsOut }) => standsOut).slice(0, MOST_STANDING_OUT);
+          const rest = differences.slice(leading.length);
+          if (differences.length === 0) return note("It hit no run in this range.");
+          return (
+            <>
+              {leading.length > 0
+                ? list(leading)
+                : note(
+                    "No model, release, schema version, service or team stands out clearly. A wider range has more runs to compare.",
+                  )}
+              {rest.length > 0 && (
+                <details className="border-t">
+                  <summary className="px-4 py-2 text-muted text-xs hover:text-ink">{rest.length} more compared</summary>
+                  {list(rest)}
+                </details>
+              )}
+            </>
+          );
+        }}
+      </Loaded>
+    </Panel>
+  );
+}

@@ -1,0 +1,46 @@
+import type { Problem } from "@toolglass/core/api/problems";
+import { type FindingKind, NOT_JSON } from "@toolglass/core/outcomes";
+import type { Tone } from "../../lib/labels.ts";
+import type { RunsTarget } from "../../lib/url.ts";
+import { Badge } from "../../ui/badge.tsx";
+
+export const runsOf = ({ id }: Pick<Problem, "id">): RunsTarget => ({ source: "findings", problem: id });
+
+const MARKS: Record<NonNullable<Problem["mark"]>, [label: string, tone: Tone, meaning: string]> = {
+  new: ["New", "accent", "First seen in this range, after a time without it"],
+  rising: ["Rising", "warn", "Its rate per run has at least doubled"],
+  returned: ["Returned", "warn", "It happened again after it was resolved"],
+};
+
+export function MarkBadge({ problem: { mark, state } }: { problem: Problem }) {
+  if (state !== "open")
+    return (
+      <Badge tone={state === "resolved" ? "good" : "neutral"}>{state === "resolved" ? "Resolved" : "Muted"}</Badge>
+    );
+  if (!mark) return null;
+  const [label, tone, meaning] = MARKS[mark];
+  return (
+    <Badge tone={tone} title={meaning}>
+      {label}
+    </Badge>
+  );
+}
+
+/** `/amount type` is a field and the keyword that it broke. */
+function violationWords(cause: string): string {
+  if (cause === NOT_JSON) return "Not valid JSON";
+  const [, path, keyword] = /^(\/.*) (\w+)$/.exec(cause) ?? [];
+  if (!path) return cause;
+  return keyword === "required" ? `${path} is missing` : `${path} breaks "${keyword}"`;
+}
+
+const WORDS: Partial<Record<FindingKind, (cause: string) => string>> = {
+  invalid_arguments: violationWords,
+  schema_failure: violationWords,
+  parse_failure: violationWords,
+  undeclared_argument: (path) => `${path} is not in the schema`,
+  invented_argument: (path) => `${path} appears nowhere earlier in the conversation`,
+  loop: (tools) => `Calls ${tools} over and over, with the same results`,
+};
+
+export const causeWords = ({ kind, cause }: Problem): string => WORDS[kind]?.(cause) ?? (cause || "No message");
