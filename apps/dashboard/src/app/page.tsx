@@ -1,6 +1,21 @@
 "use client";
+import { Board } from "../features/dashboards/board.tsx";
+import { OVERVIEW_BOARD } from "../features/dashboards/built-in.ts";
+import { FailingRuns, FailingTools } from "../features/overview/failing.tsx";
+import { Totals } from "../features/overview/totals.tsx";
+import { TopProblems } from "../features/problems/top-problems.tsx";
+import { BlindSpots } from "../features/telemetry/blind-spots.tsx";
 import { Page } from "../shell/page.tsx";
 
 export default function OverviewPage() {
-  return <Page title="Overview">{null}</Page>;
+  return (
+    <Page title="Overview">
+      <TopProblems />
+      <Totals />
+      <BlindSpots of={["withResult", "withSchema", "withToolList"]} />
+      <Board dashboard={OVERVIEW_BOARD} />
+      <FailingTools />
+      <FailingRuns />
+    </Page>
+  );
 }

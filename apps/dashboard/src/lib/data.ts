@@ -80,3 +80,12 @@ export function all<T extends unknown[]>(...parts: { [K in keyof T]: Loadable<T[
     refetch: () => parts.map((part) => part.refetch()),
   };
 }
+
+/** A route whose answer hardly changes and may be large, so that live refresh leaves it alone. */
+export function useStill<R extends Route>(route: R, input: InputOf<R>) {
+  return useQuery<OutputOf<R>>({
+    queryKey: [route.path, input],
+    queryFn: ({ signal }) => client.call(route, input, signal),
+    meta: { still: true },
+  });
+}

@@ -49,6 +49,11 @@ export const humanize = (name: string): string =>
 
 export const termOf = (name: string): Term => TERMS.get(name) ?? term(humanize(name), "neutral", "fill-calm");
 
+const TERM_ORDER = [...TERMS.keys()];
+
+/** Failures first, so that they lie on a chart's axis, where their heights can be compared. */
+export const termRank = (name: string): number => (name === "ok" ? TERM_ORDER.length : TERM_ORDER.indexOf(name));
+
 const DIMENSION_LABELS: Partial<Record<Dimension, string>> = {
   keyId: "API key",
   runName: "Run name",

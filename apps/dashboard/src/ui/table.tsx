@@ -38,6 +38,8 @@ interface TableProps<T> {
   pageSize?: number;
   /** `j` and `k` start here when the page has several tables. */
   main?: boolean;
+  /** The most rows that were asked for. A table that has that many says that there may be more. */
+  limit?: number;
   empty?: ReactNode;
 }
 
@@ -80,7 +82,8 @@ function ExportMenu<T>({ rows, columns }: Pick<TableProps<T>, "rows" | "columns"
   return slot && createPortal(menu, slot);
 }
 
-export function Table<T>({ rows, columns, rowKey, rowHref, sortBy, pageSize = 50, main, empty }: TableProps<T>) {
+export function Table<T>(props: TableProps<T>) {
+  const { rows, columns, rowKey, rowHref, sortBy, pageSize = 50, main, limit, empty } = props;
   const router = useRouter();
   const table = useRef<HTMLTableElement>(null);
   const [sort, setSort] = useState({ header: sortBy, flipped: false });
@@ -155,6 +158,9 @@ export function Table<T>({ rows, columns, rowKey, rowHref, sortBy, pageSize = 50
           </tbody>
         </table>
       </div>
+      {shown.length === limit && (
+        <p className="border-t px-4 py-1.5 text-muted text-xs">Only the top {formatCount(limit)}.</p>
+      )}
       {shown.length < rows.length && (
         <button
           type="button"

@@ -1,0 +1,2 @@
+"use client";
+export { CostPage as default } from "../../features/cost/page.tsx";

@@ -1,0 +1,2 @@
+"use client";
+export { DashboardsPage as default } from "../../features/dashboards/page.tsx";

@@ -1,0 +1,2 @@
+"use client";
+export { HallucinationsPage as default } from "../../features/hallucinations/page.tsx";

@@ -1,0 +1,2 @@
+"use client";
+export { RunPage as default } from "../../features/run/page.tsx";

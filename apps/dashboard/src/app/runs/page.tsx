@@ -1,0 +1,2 @@
+"use client";
+export { RunsPage as default } from "../../features/runs/page.tsx";

@@ -1,0 +1,2 @@
+"use client";
+export { SequencesPage as default } from "../../features/sequences/page.tsx";

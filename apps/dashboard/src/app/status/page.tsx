@@ -1,0 +1,2 @@
+"use client";
+export { StatusPage as default } from "../../features/status/page.tsx";

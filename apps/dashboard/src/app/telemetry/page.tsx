@@ -1,0 +1,2 @@
+"use client";
+export { TelemetryPage as default } from "../../features/telemetry/page.tsx";

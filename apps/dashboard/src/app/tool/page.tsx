@@ -1,0 +1,2 @@
+"use client";
+export { ToolPage as default } from "../../features/tools/tool-page.tsx";

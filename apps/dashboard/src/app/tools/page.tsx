@@ -1,0 +1,2 @@
+"use client";
+export { ToolsPage as default } from "../../features/tools/tools-page.tsx";

@@ -1,0 +1,71 @@
+import { parseAsStringLiteral, useQueryState } from "nuqs";
+import { useRows } from "../../lib/data.ts";
+import { dimensionLabel, valueLabel } from "../../lib/labels.ts";
+import { useView } from "../../lib/view.tsx";
+import { Page } from "../../shell/page.tsx";
+import { Segments } from "../../ui/menu.tsx";
+import { Amount } from "../../ui/numbers.tsx";
+import { Panel } from "../../ui/panel.tsx";
+import { Table } from "../../ui/table.tsx";
+import { Board } from "../dashboards/board.tsx";
+import { COST_BOARD } from "../dashboards/built-in.ts";
+import { TablePanel } from "../dashboards/table-panel.tsx";
+
+const GROUPINGS = ["model", "provider", "service", "team", "project", "keyId", "account", "user"] as const;
+const MEASURES = ["costUsd", "wastedShare", "calls", "inputTokens", "cachedInputTokens", "outputTokens", "unpriced"];
+
+function Breakdown() {
+  const [by, setBy] = useQueryState("by", parseAsStringLiteral(GROUPINGS).withDefault("model"));
+  const options = GROUPINGS.map((name) => [name, dimensionLabel(name)] as const);
+  return (
+    <Panel title="Breakdown" actions={<Segments label="Group by" options={options} value={by} onChange={setBy} />}>
+      <TablePanel
+        key={by}
+        by={by}
+        panel={{ title: "Breakdown", chart: "table", source: "modelCalls", measures: MEASURES, by, limit: 1000 }}
+      />
+    </Panel>
+  );
+}
+
+function Unpriced() {
+  const { runsHref } = useView();
+  const models = useRows({ source: "modelCalls", by: ["model"], measures: ["unpriced", "calls", "withUsage"] });
+  const rows = models.data?.filter((row) => row.unpriced) ?? [];
+  if (rows.length === 0) return null;
+  type Model = (typeof rows)[number];
+  const runsOf = ({ model }: Model) => ({ source: "modelCalls", measure: "unpriced", model }) as const;
+  const reason = ({ unpriced, calls, withUsage }: Model) =>
+    (unpriced ?? 0) > (calls ?? 0) - (withUsage ?? 0)
+      ? "No price is known. Add one under “prices” in the config file, then run “toolglass reanalyze”."
+      : "No token counts were sent, as happens when a request fails.";
+  return (
+    <Panel title="Unpriced calls" hint="Left out of every cost above">
+      <Table
+        rows={rows}
+        rowKey={(row) => row.model}
+        rowHref={(row) => runsHref(runsOf(row))}
+        columns={[
+          { header: "Model", value: (row) => valueLabel("model", row.model) },
+          { header: "Why", grow: true, value: reason },
+          {
+            header: "Calls",
+            numeric: true,
+            value: (row) => row.unpriced,
+            cell: (row) => <Amount value={row.unpriced} to={runsOf(row)} />,
+          },
+        ]}
+      />
+    </Panel>
+  );
+}
+
+export function CostPage() {
+  return (
+    <Page title="Cost">
+      <Board dashboard={COST_BOARD} />
+      <Breakdown />
+      <Unpriced />
+    </Page>
+  );
+}

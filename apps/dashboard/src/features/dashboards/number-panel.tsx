@@ -1,0 +1,42 @@
+import type { PanelSpec } from "@toolglass/core/api/dashboards";
+import { FORMATS } from "../../lib/format.ts";
+import { Amount, Change } from "../../ui/numbers.tsx";
+import { Loaded } from "../../ui/panel.tsx";
+import { Stat, Stats } from "../../ui/stats.tsx";
+import { baseOf, infoOf, numberIn, runsOf, usePanelRows } from "./measure.ts";
+
+const WORSE_UP = /^(fail|troubl|retr|wasted|degraded|p\d\dMs|unpriced|violations|findings|finalFailures)/;
+const WORSE_DOWN = /^(rescueRate|firstTryRate)$/;
+
+/** One stat for each measure, against the previous period. */
+export function NumberPanel({ panel }: { panel: PanelSpec }) {
+  const now = usePanelRows(panel);
+  const before = usePanelRows(panel, {}, { previous: true }).data?.[0];
+  return (
+    <Loaded query={now} height={92}>
+      {([row]) => (
+        <Stats>
+          {panel.measures.map((measure) => {
+            const { label, unit } = infoOf(panel.source, measure);
+            const [value, earlier] = [numberIn(row, measure), numberIn(before, measure)];
+            const worse = WORSE_UP.test(measure) ? "up" : WORSE_DOWN.test(measure) ? "down" : undefined;
+            const compared = unit !== "time" && value !== null && earlier !== null;
+            return (
+              <Stat
+                key={measure}
+                label={label}
+                aside={
+                  compared &&
+                  (earlier > 0 || unit === "ratio") && <Change now={value} before={earlier} unit={unit} worse={worse} />
+                }
+                note={baseOf(panel.source, measure, row) ?? (compared && `${FORMATS[unit](earlier)} the period before`)}
+              >
+                <Amount value={value} unit={unit} to={runsOf(panel, measure)} />
+              </Stat>
+            );
+          })}
+        </Stats>
+      )}
+    </Loaded>
+  );
+}

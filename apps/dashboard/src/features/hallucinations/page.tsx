@@ -1,0 +1,153 @@
+import { MAX_LIMIT, type OutputOf } from "@toolglass/core/api/route";
+import { hallucinationsRoute } from "@toolglass/core/api/summaries";
+import { NEXT_STEPS, type NextStep } from "@toolglass/core/outcomes";
+import { all, useScoped, useTotals } from "../../lib/data.ts";
+import { formatCount } from "../../lib/format.ts";
+import { valueLabel } from "../../lib/labels.ts";
+import type { RunsTarget } from "../../lib/url.ts";
+import { useView } from "../../lib/view.tsx";
+import { Page } from "../../shell/page.tsx";
+import { NothingFailed, NothingVisible } from "../../ui/empty.tsx";
+import { Link, RunsLink } from "../../ui/link.tsx";
+import { Ago, Amount } from "../../ui/numbers.tsx";
+import { Loaded, Panel } from "../../ui/panel.tsx";
+import { type Column, Table } from "../../ui/table.tsx";
+import { Board } from "../dashboards/board.tsx";
+import { HALLUCINATIONS_BOARD } from "../dashboards/built-in.ts";
+import { BlindSpots } from "../telemetry/blind-spots.tsx";
+
+type Name = OutputOf<typeof hallucinationsRoute>["names"][number];
+type Tally = { label: string; count: number; to: RunsTarget };
+
+const NEXT_LABELS: Record<NextStep, string> = {
+  suggestion: "Called the real tool",
+  same_name: "Tried the name again",
+  other_tool: "Called another tool",
+  answered: "Answered without it",
+  nothing: "The run ended",
+};
+
+const runsOf = ({ name }: Name): RunsTarget => ({
+  source: "toolCalls",
+  measure: "calls",
+  outcome: "unknown_tool",
+  tool: name,
+});
+
+function tallyColumn(header: string, from: Column<Name>["from"], tally: (row: Name) => Tally[]): Column<Name> {
+  const ranked = (row: Name) =>
+    tally(row)
+      .filter(({ count }) => count > 0)
+      .sort((a, b) => b.count - a.count);
+  return {
+    header,
+    from,
+    value: (row) =>
+      ranked(row)
+        .map(({ label, count }) => `${label}: ${count}`)
+        .join("; "),
+    cell: (row) => (
+      <div className="grid py-1.5">
+        {ranked(row)
+          .slice(0, NEXT_STEPS.length)
+          .map(({ label, count, to }) => (
+            <RunsLink key={label} to={to}>
+              {label} <span className="text-muted text-xs">{formatCount(count)}</span>
+            </RunsLink>
+          ))}
+      </div>
+    ),
+  };
+}
+
+function Names() {
+  const { runsHref, toolHref } = useView();
+  const query = all(
+    useScoped(hallucinationsRoute, { limit: MAX_LIMIT }),
+    useTotals({ source: "toolCalls", measures: ["calls", "withToolList"] }),
+  );
+  const columns: Column<Name>[] = [
+    {
+      header: "Invented name",
+      grow: true,
+      value: (row) => row.name,
+      cell: (row) => <code className="font-medium">{row.name}</code>,
+    },
+    {
+      header: "Calls",
+      numeric: true,
+      value: (row) => row.calls,
+      cell: (row) => <Amount value={row.calls} to={runsOf(row)} />,
+    },
+    {
+      header: "Nearest real tool",
+      value: (row) => row.suggestion,
+      cell: ({ suggestion }) =>
+        suggestion ? (
+          <Link href={toolHref(suggestion)}>
+            <code>{suggestion}</code>
+          </Link>
+        ) : (
+          <span className="text-muted">None is close</span>
+        ),
+    },
+    tallyColumn("Models", "md", (row) =>
+      row.models.map(({ model, calls }) => ({
+        label: valueLabel("model", model),
+        count: calls,
+        to: { ...runsOf(row), model },
+      })),
+    ),
+    tallyColumn("What the model did next", "sm", (row) =>
+      NEXT_STEPS.map((next) => ({ label: NEXT_LABELS[next], count: row.next[next], to: { ...runsOf(row), next } })),
+    ),
+    {
+      header: "First seen",
+      numeric: true,
+      from: "xl",
+      value: (row) => row.firstSeen,
+      cell: (row) => <Ago time={row.firstSeen} />,
+    },
+    {
+      header: "Last seen",
+      numeric: true,
+      from: "lg",
+      value: (row) => row.lastSeen,
+      cell: (row) => <Ago time={row.lastSeen} />,
+    },
+  ];
+  return (
+    <Loaded query={query} height={480}>
+      {([{ names }, { calls, withToolList }]) => (
+        <>
+          {names.length > 0 && <Board dashboard={HALLUCINATIONS_BOARD} />}
+          <Panel title="Invented names" hint="Tools that a model called and was never offered">
+            <Table
+              rows={names}
+              columns={columns}
+              rowKey={(row) => row.name}
+              rowHref={(row) => runsHref(runsOf(row))}
+              limit={MAX_LIMIT}
+              empty={
+                calls && !withToolList ? (
+                  <NothingVisible>The telemetry does not say which tools were on offer.</NothingVisible>
+                ) : (
+                  <NothingFailed title="No model invented a tool" checked={withToolList} noun="tool call" />
+                )
+              }
+            />
+          </Panel>
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+export function HallucinationsPage() {
+  return (
+    <Page title="Hallucinations">
+      <BlindSpots of={["withToolList"]} />
+      <Names />
+    </Page>
+  );
+}

@@ -1,0 +1,77 @@
+import { runsRoute } from "@toolglass/core/api/runs";
+import { all, useScoped, useTotals } from "../../lib/data.ts";
+import { sum } from "../../lib/format.ts";
+import { useView } from "../../lib/view.tsx";
+import { NothingFailed, NothingVisible } from "../../ui/empty.tsx";
+import { Link } from "../../ui/link.tsx";
+import { Loaded, Panel } from "../../ui/panel.tsx";
+import { Table } from "../../ui/table.tsx";
+import { RunTable } from "../runs/run-table.tsx";
+import { useToolColumns, useTools } from "../tools/columns.tsx";
+
+const ROWS = 6;
+const TROUBLED = ["failed", "degraded"] as const;
+
+export function FailingTools() {
+  const { href, toolHref } = useView();
+  const query = useTools();
+  const { name, trend, failureRate, change, retries, rescued } = useToolColumns();
+  return (
+    <Panel
+      title="Failing tools"
+      hint="Against the previous period"
+      actions={
+        <Link className="button-quiet" href={href("/tools")}>
+          All tools
+        </Link>
+      }
+    >
+      <Loaded query={query} height={248}>
+        {({ tools }) => {
+          const rated = sum(tools, (tool) => tool.rated);
+          return (
+            <Table
+              rows={tools.filter((tool) => tool.failures > 0).sort((a, b) => b.failures - a.failures)}
+              columns={[name, trend, failureRate, change, retries, rescued]}
+              pageSize={ROWS}
+              rowKey={(tool) => tool.name}
+              rowHref={(tool) => toolHref(tool.name)}
+              empty={
+                tools.length > 0 && rated === 0 ? (
+                  <NothingVisible>No outcome of a tool call was sent.</NothingVisible>
+                ) : (
+                  <NothingFailed title="No tool call failed" checked={rated} noun="tool call" />
+                )
+              }
+            />
+          );
+        }}
+      </Loaded>
+    </Panel>
+  );
+}
+
+export function FailingRuns() {
+  const { runsHref } = useView();
+  const query = all(
+    useScoped(runsRoute, { status: TROUBLED, limit: ROWS }),
+    useTotals({ source: "runs", measures: ["runs"] }),
+  );
+  return (
+    <Panel
+      title="Latest bad runs"
+      hint="Failed or degraded"
+      actions={
+        <Link className="button-quiet" href={runsHref({ status: TROUBLED })}>
+          All bad runs
+        </Link>
+      }
+    >
+      <Loaded query={query} height={248}>
+        {([{ runs }, totals]) => (
+          <RunTable runs={runs} empty={<NothingFailed title="No run failed" checked={totals.runs} noun="run" />} />
+        )}
+      </Loaded>
+    </Panel>
+  );
+}

@@ -1,0 +1,97 @@
+import { overviewRoute } from "@toolglass/core/api/summaries";
+import { all, useScoped, useTotals } from "../../lib/data.ts";
+import { formatCount, type Maybe, plural, ratio } from "../../lib/format.ts";
+import type { RunsTarget } from "../../lib/url.ts";
+import { RunsLink } from "../../ui/link.tsx";
+import { Amount, Change, NotVisible } from "../../ui/numbers.tsx";
+import { Loaded } from "../../ui/panel.tsx";
+import { Stat, Stats } from "../../ui/stats.tsx";
+
+interface RateStatProps {
+  label: string;
+  part: Maybe;
+  of: Maybe;
+  before: number | null;
+  noun: string;
+  to: RunsTarget;
+}
+
+function RateStat({ label, part, of, before, noun, to }: RateStatProps) {
+  const rate = ratio(part, of);
+  return (
+    <Stat
+      label={label}
+      aside={rate !== null && before !== null && <Change now={rate} before={before} unit="ratio" worse="up" />}
+      note={`${formatCount(part)} of ${plural(of, noun)}`}
+    >
+      <Amount value={rate} unit="ratio" to={to} />
+    </Stat>
+  );
+}
+
+const CALLS = { source: "toolCalls", measures: ["failures", "rated", "failureRate"] } as const;
+
+/** The range's headline numbers, each against the previous period. */
+export function Totals() {
+  const query = all(useScoped(overviewRoute, {}), useTotals(CALLS));
+  const before = useScoped(overviewRoute, {}, { previous: true }).data;
+  const callsBefore = useTotals(CALLS, { previous: true }).data;
+  return (
+    <Loaded query={query} height={93}>
+      {([now, calls]) => (
+        <Stats>
+          <RateStat
+            label="Failed runs"
+            part={now.failedRuns}
+            of={now.runs}
+            before={ratio(before?.failedRuns, before?.runs)}
+            noun="run"
+            to={{ source: "runs", measure: "failed" }}
+          />
+          <RateStat
+            label="Degraded runs"
+            part={now.degradedRuns}
+            of={now.runs}
+            before={ratio(before?.degradedRuns, before?.runs)}
+            noun="run"
+            to={{ source: "runs", measure: "degraded" }}
+          />
+          {now.toolCalls > 0 && !calls.rated ? (
+            <Stat label="Failed tool calls">
+              <NotVisible why="No outcome of a tool call was sent" />
+            </Stat>
+          ) : (
+            <RateStat
+              label="Failed tool calls"
+              part={calls.failures}
+              of={calls.rated}
+              before={callsBefore?.failureRate ?? null}
+              noun="call"
+              to={{ source: "toolCalls", measure: "failures" }}
+            />
+          )}
+          <Stat
+            label="Runs"
+            aside={Boolean(before?.runs) && <Change now={now.runs} before={before?.runs} />}
+            note={plural(now.modelCalls, "model call")}
+          >
+            <Amount value={now.runs} to={{ source: "runs", measure: "runs" }} />
+          </Stat>
+          <Stat
+            label="Cost"
+            aside={Boolean(before?.costUsd) && <Change now={now.costUsd} before={before?.costUsd} unit="usd" />}
+            note={
+              now.unpricedModelCalls > 0 && (
+                <RunsLink to={{ source: "modelCalls", measure: "unpriced" }}>
+                  {plural(now.unpricedModelCalls, "unpriced call")} left out
+                </RunsLink>
+              )
+            }
+          >
+            <Amount value={now.costUsd} unit="usd" to={{ source: "modelCalls", measure: "costUsd" }} />
+          </Stat>
+        </Stats>
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,50 @@
+import {
+  DIMENSIONS,
+  type Dimension,
+  hasDimension,
+  measureInfo,
+  SOURCE_NAMES,
+  type Source,
+} from "@toolglass/core/measures";
+import { isOneOf } from "@toolglass/core/outcomes";
+import { parseAsString, parseAsStringLiteral, useQueryStates } from "nuqs";
+import { SCOPE_FILTERS } from "../../lib/url.ts";
+
+/** The page's header holds the others. */
+export const OWN_DIMENSIONS: Dimension[] = DIMENSIONS.filter((name) => !isOneOf(SCOPE_FILTERS, name));
+
+const PARAMS = {
+  ...(Object.fromEntries(OWN_DIMENSIONS.map((name) => [name, parseAsString])) as Record<
+    Dimension,
+    typeof parseAsString
+  >),
+  source: parseAsStringLiteral(SOURCE_NAMES),
+  measure: parseAsString,
+  text: parseAsString,
+  attribute: parseAsString,
+};
+
+const PREFERRED: Source[] = ["runs", "toolCalls", "findings", ...SOURCE_NAMES];
+
+/** The first source that has all these dimensions. The filters of one search all apply to one source. */
+export const sourceWith = (names: string[], first?: Source | null): Source | undefined =>
+  [...(first ? [first] : []), ...PREFERRED].find((source) => names.every((name) => hasDimension(source, name)));
+
+export function useSearch() {
+  const [params, set] = useQueryStates(PARAMS, { history: "push" });
+  const active = OWN_DIMENSIONS.filter((name) => params[name] !== null);
+  const source = sourceWith(active, params.source);
+  const measure =
+    source && params.measure && (params.source ?? source) === source && measureInfo(source, params.measure)
+      ? params.measure
+      : undefined;
+  const input = {
+    ...(Object.fromEntries(active.map((name) => [name, params[name]])) as Partial<Record<Dimension, string>>),
+    source,
+    measure,
+    text: params.text || undefined,
+    attribute: params.attribute || undefined,
+  };
+  return { params, set, active, input };
+}
+export type Search = ReturnType<typeof useSearch>;

@@ -1,0 +1,84 @@
+import { formatCount, formatPercent, plural } from "../../lib/format.ts";
+import { useView } from "../../lib/view.tsx";
+import { Swatch } from "../../ui/badge.tsx";
+import { Link } from "../../ui/link.tsx";
+import { type FlowNode, layOutFlow, type Path } from "./flow-layout.ts";
+
+const WIDTH = 1140;
+const NODE = 6;
+const TOP = 30;
+const CHARACTER = 7;
+const nameOf = (node: FlowNode) => node.tool ?? "other tools";
+
+/** Each band is split by how its runs ended. */
+export function Flow({ paths }: { paths: Path[] }) {
+  const { toolHref } = useView();
+  const { nodes, links } = layOutFlow(paths);
+  const steps = [...new Set(nodes.map((node) => node.step))];
+  const pitch = WIDTH / steps.length;
+  const fits = Math.floor(pitch / CHARACTER) - 6;
+  const height = TOP + 16 + Math.max(...nodes.map((node) => node.y + node.height));
+
+  return (
+    <figure className="p-4">
+      <div className="overflow-x-auto">
+        <svg viewBox={`0 0 ${WIDTH} ${height}`} className="w-full min-w-5xl max-w-7xl" aria-label="Flow of tool calls">
+          {steps.map((step) => (
+            <text key={step} x={step * pitch} y={12} className="fill-muted text-xs">
+              Call {step + 1}
+            </text>
+          ))}
+          <g transform={`translate(0 ${TOP})`}>
+            {links.map(({ from, to, runs, troubled, fromY, toY, height }) => {
+              const [left, right] = [from.step * pitch + NODE, to.step * pitch];
+              const middle = (left + right) / 2;
+              const band = (start: number, end: number) =>
+                `M${left} ${fromY + start}C${middle} ${fromY + start} ${middle} ${toY + start} ${right} ${toY + start}V${toY + end}C${middle} ${toY + end} ${middle} ${fromY + end} ${left} ${fromY + end}z`;
+              const thickness = Math.max(1, height);
+              const split = thickness * (1 - troubled / runs);
+              return (
+                <g key={`${from.step} ${from.y} ${to.y}`} className="opacity-50 hover:opacity-90">
+                  <title>{`${nameOf(from)} → ${nameOf(to)}: ${plural(runs, "run")}, ${formatPercent(troubled / runs)} (${formatCount(troubled)}) failed or degraded`}</title>
+                  <path d={band(0, split)} className="fill-fill-calm" />
+                  <path d={band(split, thickness)} className="fill-fill-bad" />
+                </g>
+              );
+            })}
+            {nodes.map((node) => {
+              const name = nameOf(node);
+              const label = (
+                <text
+                  x={node.step * pitch + NODE + 6}
+                  y={node.y + node.height / 2}
+                  dy="0.35em"
+                  className="fill-ink font-mono text-xs"
+                >
+                  {name.length > fits ? `${name.slice(0, fits - 1)}…` : name}{" "}
+                  <tspan className="fill-soft font-sans">{formatCount(node.runs)}</tspan>
+                </text>
+              );
+              return (
+                <g key={`${node.step} ${node.y}`}>
+                  <title>{`${name}: ${plural(node.runs, "run")}`}</title>
+                  <rect
+                    x={node.step * pitch}
+                    y={node.y}
+                    width={NODE}
+                    height={Math.max(2, node.height)}
+                    rx={1.5}
+                    className="fill-series-0"
+                  />
+                  {node.tool === null ? label : <Link href={toolHref(node.tool)}>{label}</Link>}
+                </g>
+              );
+            })}
+          </g>
+        </svg>
+      </div>
+      <figcaption className="mt-2 flex items-center gap-1.5 text-soft text-xs">
+        <Swatch color="var(--color-fill-bad)" /> <span className="mr-3">Runs that failed or were degraded</span>
+        <Swatch color="var(--color-fill-calm)" /> Other runs
+      </figcaption>
+    </figure>
+  );
+}

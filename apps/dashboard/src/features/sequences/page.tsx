@@ -1,0 +1,137 @@
+import { MAX_LIMIT } from "@toolglass/core/api/route";
+import { sequencesRoute } from "@toolglass/core/api/summaries";
+import { mapData, useRows, useScoped } from "../../lib/data.ts";
+import { formatCount, ratio } from "../../lib/format.ts";
+import { toolsIn } from "../../lib/tool-path.ts";
+import { useView } from "../../lib/view.tsx";
+import { Page } from "../../shell/page.tsx";
+import { NothingMatches } from "../../ui/empty.tsx";
+import { Amount, Rate } from "../../ui/numbers.tsx";
+import { Loaded, Panel } from "../../ui/panel.tsx";
+import { Table } from "../../ui/table.tsx";
+import { BlindSpots } from "../telemetry/blind-spots.tsx";
+import { Flow } from "./flow.tsx";
+import { MAX_STEPS } from "./flow-layout.ts";
+
+/** `a → b ×3 → c`. */
+function chain(tools: string[]): string {
+  const parts: { tool: string; times: number }[] = [];
+  for (const tool of tools) {
+    const last = parts.at(-1);
+    if (last?.tool === tool) last.times++;
+    else parts.push({ tool, times: 1 });
+  }
+  return parts.map(({ tool, times }) => (times > 1 ? `${tool} ×${times}` : tool)).join(" → ");
+}
+
+function Pairs() {
+  const { runsHref } = useView();
+  const query = useScoped(sequencesRoute, { limit: MAX_LIMIT });
+  const runsOf = ({ from, to }: { from: string; to: string }, measure = "calls") =>
+    ({ source: "toolCalls", measure, previous: from, tool: to }) as const;
+  return (
+    <Panel title="Pairs" hint="Neighbouring calls of one run">
+      <Loaded query={query} height={320}>
+        {({ pairs }) => (
+          <Table
+            rows={pairs}
+            pageSize={10}
+            limit={MAX_LIMIT}
+            rowKey={({ from, to }) => JSON.stringify([from, to])}
+            rowHref={(pair) => runsHref(runsOf(pair))}
+            columns={[
+              {
+                header: "Pair",
+                grow: true,
+                value: ({ from, to }) => `${from} → ${to}`,
+                cell: ({ from, to }) => (
+                  <code>
+                    {from} → {to}
+                  </code>
+                ),
+              },
+              {
+                header: "Times",
+                numeric: true,
+                value: (pair) => pair.count,
+                cell: (pair) => <Amount value={pair.count} to={runsOf(pair)} />,
+              },
+              {
+                header: "Second call failed",
+                numeric: true,
+                value: (pair) => ratio(pair.failures, pair.rated),
+                cell: (pair) => <Rate part={pair.failures} of={pair.rated} to={runsOf(pair, "failures")} />,
+              },
+            ]}
+            empty={<NothingMatches what="runs with two tool calls" />}
+          />
+        )}
+      </Loaded>
+    </Panel>
+  );
+}
+
+function Sequences() {
+  const { runsHref } = useView();
+  const query = useRows({ source: "runs", by: ["path"], measures: ["runs", "troubled"], limit: MAX_LIMIT });
+  const paths = mapData(query, (rows) =>
+    rows
+      .map(({ path, runs, troubled }) => ({ path, tools: toolsIn(path), runs: runs ?? 0, troubled: troubled ?? 0 }))
+      .filter(({ tools, runs }) => tools.length > 0 && runs > 0),
+  );
+  const runsOf = ({ path }: { path: string }, measure = "runs") => ({ source: "runs", measure, path }) as const;
+  const empty = <NothingMatches what="runs with tool calls" />;
+  const among = query.data?.length === MAX_LIMIT ? `, on the ${formatCount(MAX_LIMIT)} commonest paths` : "";
+  return (
+    <>
+      <Panel title="Flow" hint={`The first ${MAX_STEPS} tool calls of each run${among}`}>
+        <Loaded query={paths} height={380}>
+          {(rows) => (rows.length ? <Flow paths={rows} /> : empty)}
+        </Loaded>
+      </Panel>
+      <Pairs />
+      <Panel title="Paths" hint="Runs that begin with the same calls in the same order">
+        <Loaded query={paths} height={320}>
+          {(rows) => (
+            <Table
+              rows={rows}
+              pageSize={10}
+              rowKey={(row) => row.path}
+              rowHref={(row) => runsHref(runsOf(row))}
+              columns={[
+                {
+                  header: "Path",
+                  grow: true,
+                  value: (row) => chain(row.tools),
+                  cell: (row) => <code>{chain(row.tools)}</code>,
+                },
+                {
+                  header: "Runs",
+                  numeric: true,
+                  value: (row) => row.runs,
+                  cell: (row) => <Amount value={row.runs} to={runsOf(row)} />,
+                },
+                {
+                  header: "Failed or degraded",
+                  numeric: true,
+                  value: (row) => ratio(row.troubled, row.runs),
+                  cell: (row) => <Rate part={row.troubled} of={row.runs} to={runsOf(row, "troubled")} />,
+                },
+              ]}
+              empty={empty}
+            />
+          )}
+        </Loaded>
+      </Panel>
+    </>
+  );
+}
+
+export function SequencesPage() {
+  return (
+    <Page title="Sequences">
+      <BlindSpots of={["unlinked"]} />
+      <Sequences />
+    </Page>
+  );
+}

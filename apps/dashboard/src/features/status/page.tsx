@@ -1,0 +1,110 @@
+import { statusRoute } from "@toolglass/core/api/admin";
+import { useCall } from "../../lib/data.ts";
+import { formatBytes, formatCount, formatExact, plural, sum } from "../../lib/format.ts";
+import { humanize } from "../../lib/labels.ts";
+import { Page } from "../../shell/page.tsx";
+import { Empty } from "../../ui/empty.tsx";
+import { Ago } from "../../ui/numbers.tsx";
+import { Loaded, Panel } from "../../ui/panel.tsx";
+import { Facts, Stat, Stats } from "../../ui/stats.tsx";
+import { Table } from "../../ui/table.tsx";
+
+const STORES = { embedded: "Embedded ClickHouse", server: "ClickHouse server", cluster: "ClickHouse cluster" };
+const kept = (days: number | null) => (days === null ? "Forever" : plural(days, "day"));
+
+function Reasons({ title, rows }: { title: string; rows: { reason: string; count: number }[] }) {
+  return (
+    <Panel title={title} hint="Since this collector started">
+      <Table
+        rows={rows.filter(({ count }) => count > 0)}
+        rowKey={(row) => row.reason}
+        sortBy="Count"
+        columns={[
+          { header: "Reason", grow: true, value: (row) => humanize(row.reason) },
+          { header: "Count", numeric: true, value: (row) => row.count, cell: (row) => formatExact(row.count) },
+        ]}
+        empty={<Empty title="None" />}
+      />
+    </Panel>
+  );
+}
+
+export function StatusPage() {
+  const query = useCall(statusRoute, {});
+  return (
+    <Page title="Status" scoped={false}>
+      <Loaded query={query} height={400}>
+        {({ retention, tables, ...status }) => (
+          <>
+            <Stats>
+              <Stat
+                label="Disk used"
+                note={status.diskFreeBytes !== null && `${formatBytes(status.diskFreeBytes)} free`}
+              >
+                {formatBytes(sum(tables, (table) => table.bytes))}
+              </Stat>
+              <Stat label="Records stored" note="Since this collector started">
+                {formatCount(status.storedRecords)}
+              </Stat>
+              <Stat label="Waiting for analysis" note={status.pending === 0 && "Every answer is up to date"}>
+                {formatCount(status.pending)}
+              </Stat>
+              <Stat
+                label="Runs are kept"
+                note={`Their content: ${kept(retention.contentDays ?? retention.days).toLowerCase()}`}
+              >
+                {kept(retention.days)}
+              </Stat>
+            </Stats>
+            <Panel title="Collector">
+              <div className="p-4">
+                <Facts
+                  facts={{
+                    Version: status.version,
+                    Started: <Ago time={status.startedAt} />,
+                    Store: STORES[status.store],
+                    "Storage format": status.storageFormat,
+                    "OTLP over HTTP": <code>{location.origin}</code>,
+                    "OTLP over gRPC": status.grpcPort === null ? "Off: its port was taken" : `Port ${status.grpcPort}`,
+                  }}
+                />
+              </div>
+            </Panel>
+            <div className="columns-two">
+              <Reasons title="Refused requests" rows={status.refusals} />
+              <Reasons title="Dropped records" rows={status.drops} />
+            </div>
+            <Panel title="Tables">
+              <Table
+                rows={tables}
+                rowKey={(table) => table.name}
+                sortBy="Size"
+                columns={[
+                  {
+                    header: "Table",
+                    grow: true,
+                    value: (table) => table.name,
+                    cell: (table) => <code>{table.name}</code>,
+                  },
+                  {
+                    header: "Rows",
+                    numeric: true,
+                    value: (table) => table.rows,
+                    cell: (table) => formatCount(table.rows),
+                  },
+                  {
+                    header: "Size",
+                    numeric: true,
+                    value: (table) => table.bytes,
+                    cell: (table) => formatBytes(table.bytes),
+                  },
+                ]}
+                empty={<Empty title="Nothing is stored yet" />}
+              />
+            </Panel>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
