@@ -1,6 +1,9 @@
 import { setMaxListeners } from "node:events";
 import { Alerter } from "./alerts/alerter.ts";
 import { type Config, rulesOf } from "./config.ts";
+import { Retention } from "./lifecycle/retention.ts";
+import { Sweeper } from "./lifecycle/sweeper.ts";
+import { Tombstones } from "./lifecycle/tombstones.ts";
 import { Triage } from "./problems/triage.ts";
 import { Catalog } from "./queries/catalog.ts";
 import { Cube } from "./queries/cube.ts";
@@ -40,6 +43,8 @@ export class Collector {
   readonly settler: Settler;
   readonly reanalyser: Reanalyser;
   readonly ingest: Ingest;
+  readonly tombstones: Tombstones;
+  readonly sweeper: Sweeper;
   readonly triage: Triage;
   readonly alerter: Alerter;
   grpcPort: number | null = null;
@@ -62,11 +67,19 @@ export class Collector {
     this.cube = new Cube(db, this.catalog);
     this.runSearch = new RunSearch(db, this.catalog);
     this.runs = new RunReader(db, viewing);
-    this.settlement = new Settlement(db, settling, this.recent, () => this.catalog.changed());
+    this.tombstones = new Tombstones(db);
+    this.sweeper = new Sweeper(db, this.tombstones, this.catalog, this.recent);
+    this.settlement = new Settlement(
+      db,
+      settling,
+      this.recent,
+      () => this.catalog.changed(),
+      (traceIds) => this.sweeper.catchStragglers(traceIds),
+    );
     this.settler = new Settler(this.settlement, () => this.bodies.isReading || this.#writer.isStoring);
-    this.reanalyser = new Reanalyser(db, this.settlement);
+    this.reanalyser = new Reanalyser(db, this.settlement, this.catalog);
     this.#writer = new Writer(db, this.settler);
-    this.ingest = new Ingest(db, this.#writer, this.settler, this.recent);
+    this.ingest = new Ingest(db, this.#writer, this.settler, this.recent, this.bodies, this.tombstones);
     this.triage = new Triage(db, this.cube);
     this.alerter = new Alerter(this);
     setMaxListeners(0, this.#stopping.signal);
@@ -79,6 +92,13 @@ export class Collector {
 
   get isStopping(): boolean {
     return this.#stopping.signal.aborted;
+  }
+
+  /** Returns once all that any collector has acknowledged so far is in the answers. */
+  async catchUp(): Promise<void> {
+    const now = Date.now();
+    await adoptUnsettled(this.db, this.#writer.id, this.settlement, true);
+    await this.settler.until(() => this.settler.backlog.earliest().since > now);
   }
 
   /** Runs `work` in the background until the collector stops. */
@@ -96,6 +116,8 @@ export class Collector {
       return 20 * SECOND;
     });
     this.alerter.start();
+    this.every("Erasing", 15 * SECOND, () => this.sweeper.finish());
+    this.#startRetention();
     this.every("Saving progress", SECOND, () => this.#writer.checkpoint());
     this.every("Rolling up", SECOND, async () => {
       const began = Date.now();
@@ -103,6 +125,17 @@ export class Collector {
       const rest = this.pending > LOADED_RUNS ? Date.now() + ROLLUP_REST_UNDER_LOAD * (Date.now() - began) : 0;
       await this.settler.until(() => this.pending === 0 || Date.now() > rest, this.#stopping.signal);
       return hasMore ? 0 : 2 * SECOND;
+    });
+  }
+
+  #startRetention(): void {
+    const { db, config } = this;
+    if (!config.retention.days && !config.retention.contentDays) return;
+    const analyst = new Analyst(rulesOf(config), (hashes) => readSharedValues(db, hashes, "upkeep"));
+    const retention = new Retention(db, config.retention, this.sweeper, analyst);
+    this.every("Retention", 60 * SECOND, async () => {
+      await this.catchUp();
+      return retention.keep(() => this.isStopping);
     });
   }
 

@@ -62,13 +62,16 @@ async function start(): Promise<() => Promise<void>> {
 
 /** Runs the collector that the environment describes, until it is signalled. */
 export async function serve(): Promise<never> {
-  const signalled = new Promise((resolve) => process.on("SIGTERM", resolve).on("SIGINT", resolve));
-  const stop = await start().catch((error: unknown) => {
+  const signalled = new Promise<undefined>((resolve) => {
+    for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => resolve(undefined));
+  });
+  // A start that is still waiting for its server can be broken off at any step.
+  const stop = await Promise.race([start(), signalled]).catch((error: unknown) => {
     console.error(error instanceof StartError || error instanceof StorageError ? error.message : error);
     return process.exit(1);
   });
   await signalled;
   setTimeout(() => process.exit(0), STOP_DEADLINE_MS);
-  await stop();
+  await stop?.();
   return process.exit(0);
 }

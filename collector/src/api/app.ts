@@ -1,5 +1,7 @@
+import { RESTORE_PATH } from "@toolglass/core/api/lifecycle";
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { except } from "hono/combine";
 import { getCookie, setCookie } from "hono/cookie";
 import { cors } from "hono/cors";
 import { z } from "zod";
@@ -79,7 +81,7 @@ export function createApp(collector: Collector, access: Access, dashboardDir: st
   });
 
   const tooLarge = () => Promise.reject(new Refusal("too_large", "The request is over 4 MiB"));
-  app.post(`${API}/*`, bodyLimit({ maxSize: MAX_API_BODY_BYTES, onError: tooLarge }));
+  app.post(`${API}/*`, except(API + RESTORE_PATH, bodyLimit({ maxSize: MAX_API_BODY_BYTES, onError: tooLarge })));
   app.post(`${API}/session`, async (c) => {
     access.checkKey("read", `Bearer ${parsed(z.object({ key: z.string() }), await jsonBody(c)).key}`);
     const { token, expires } = access.newSession();

@@ -2,6 +2,7 @@ import type { Collector } from "../collector.ts";
 import { serveAdmin } from "./admin.ts";
 import { serveAlerts } from "./alerts.ts";
 import { serveDashboards } from "./dashboards.ts";
+import { serveLifecycle } from "./lifecycle.ts";
 import { serveProblems } from "./problems.ts";
 import type { Router } from "./router.ts";
 import { serveRuns } from "./runs.ts";
@@ -17,4 +18,5 @@ export const ROUTE_GROUPS: ((router: Router, collector: Collector) => void)[] = 
   serveAlerts,
   serveDashboards,
   serveAdmin,
+  serveLifecycle,
 ];

@@ -1,3 +1,4 @@
+import type { Tombstones } from "../lifecycle/tombstones.ts";
 import { metrics } from "../metrics.ts";
 import { writeChunk } from "../otlp/chunk.ts";
 import { Output } from "../otlp/cursor.ts";
@@ -6,6 +7,8 @@ import type { Settler } from "../settle/settler.ts";
 import type { Writer } from "../settle/writers.ts";
 import type { Database } from "../store/database.ts";
 import { insertChunks, insertSharedValues } from "../store/spans.ts";
+import type { Bodies } from "./body.ts";
+import { GroupCommit } from "./group-commit.ts";
 import { Refusal } from "./refusal.ts";
 import { type SharedBytes, SharedValues } from "./shared-values.ts";
 import { type OtlpRequest, splitRequest } from "./split.ts";
@@ -34,8 +37,10 @@ const ROW_OVERHEAD_BYTES = 96;
 /** Takes requests in. A request is answered once its spans are on disk. */
 export class Ingest {
   readonly #sharedValues = new SharedValues();
-  #next: { requests: Prepared[]; stored: Promise<void> } | undefined;
-  #previous: Promise<unknown> = Promise.resolve();
+  readonly #inserts = new GroupCommit<Prepared>(
+    (requests) => this.#store(requests),
+    () => this.bodies.isReading,
+  );
   #queuedBytes = 0;
 
   constructor(
@@ -43,6 +48,8 @@ export class Ingest {
     private readonly writer: Writer,
     private readonly settler: Settler,
     private readonly recent: RecentTraces,
+    private readonly bodies: Bodies,
+    private readonly tombstones: Tombstones,
   ) {}
 
   /** Call before reading a request, so that one which cannot be taken costs nothing. */
@@ -67,18 +74,7 @@ export class Ingest {
       return Promise.resolve({ refused, reason });
     }
     this.#queuedBytes += bytes.length;
-    // Requests that come while an insert runs share the next one.
-    if (!this.#next) {
-      const requests: Prepared[] = [];
-      const stored = this.#previous.then(() => {
-        this.#next = undefined;
-        return this.#store(requests);
-      });
-      this.#next = { requests, stored };
-      this.#previous = stored.catch(() => {});
-    }
-    this.#next.requests.push(prepared);
-    return this.#next.stored.then(() => ({ refused, reason }));
+    return this.#inserts.add(prepared).then(() => ({ refused, reason }));
   }
 
   #prepare(request: OtlpRequest): Prepared {
@@ -109,10 +105,8 @@ export class Ingest {
       );
       if (shared.length > 0) await insertSharedValues(this.db, shared);
       for (const value of shared) value.isStored = true;
-      await insertChunks(
-        this.db,
-        requests.map(({ bytes }) => bytes),
-      );
+      const rows = await this.#openRows(requests);
+      if (rows.length > 0) await insertChunks(this.db, rows);
       this.#handOver(requests);
     } catch (error) {
       for (const { rows } of requests) for (const { traceId } of rows) this.recent.forget(traceId);
@@ -123,6 +117,24 @@ export class Ingest {
         this.writer.stored(batch);
       }
     }
+  }
+
+  /** What to store. Chunks of a trace that was deleted or has expired are refused, and leave their requests. */
+  async #openRows(requests: readonly Prepared[]): Promise<Buffer[]> {
+    const traceIds = () => requests.flatMap(({ rows }) => rows.map(({ traceId }) => traceId));
+    const closed = await this.tombstones.among(traceIds, "ingest");
+    if (closed.size === 0) return requests.map(({ bytes }) => bytes);
+    for (const request of requests) {
+      request.rows = request.rows.filter(({ traceId, count }) => {
+        const closure = closed.get(traceId);
+        if (!closure) return true;
+        metrics.droppedRecords.inc({ reason: `run_${closure}` }, count);
+        request.refused += count;
+        request.reason ||= `the run ${traceId} ${closure === "deleted" ? "was deleted" : "has expired"}`;
+        return false;
+      });
+    }
+    return requests.flatMap(({ rows }) => rows.map(({ row }) => row));
   }
 
   #handOver(requests: readonly Prepared[]): void {

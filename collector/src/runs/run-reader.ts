@@ -1,3 +1,4 @@
+import { readExpiredRun } from "../lifecycle/expired-runs.ts";
 import { Refusal } from "../receive/refusal.ts";
 import type { Database } from "../store/database.ts";
 import { linksOf, membersOf } from "../store/links.ts";
@@ -19,7 +20,7 @@ export class RunReader {
     private readonly analyst: Analyst,
   ) {}
 
-  async read<Name extends Exclude<TaskName, "settle">>(
+  async read<Name extends Exclude<TaskName, "settle" | "expiredPages">>(
     task: Name,
     input: TaskInput<Name>,
   ): Promise<NonNullable<TaskOutput<Name>>> {
@@ -32,11 +33,10 @@ export class RunReader {
     const output = rows.some(({ length }) => length > 0)
       ? await this.analyst.run(task, { ...input, traceId }, rows)
       : undefined;
-    if (!output)
-      throw new Refusal(
-        "not_found",
-        `No ${task === "span" ? "such span in a run" : "run"} with the trace id ${traceId}`,
-      );
-    return output;
+    if (output) return output;
+    const expired = await readExpiredRun(db, traceId, [...others]);
+    if (expired && task === "detail") return expired as unknown as NonNullable<TaskOutput<Name>>;
+    if (expired) throw new Refusal("not_found", `The content of the run ${traceId} has expired`);
+    throw new Refusal("not_found", `No ${task === "span" ? "such span in a run" : "run"} with the trace id ${traceId}`);
   }
 }

@@ -4,6 +4,7 @@ import type { OutputOf } from "@toolglass/core/api/route";
 import type { RunDetail, spanRoute } from "@toolglass/core/api/runs";
 import { groupBy } from "@toolglass/core/group-by";
 import { factsOf } from "../dialects/index.ts";
+import { withoutContent } from "../lifecycle/without-content.ts";
 import type { Attributes } from "../otlp/attributes.ts";
 import { traceOf } from "../otlp/trace.ts";
 import type { Material } from "../worker/tasks.ts";
@@ -12,13 +13,17 @@ import { otlpOf } from "./export.ts";
 
 const LONGEST_ATTRIBUTE = 100_000;
 
-/** The traces of the run that `traceId` belongs to. The material may hold others that once shared its link. */
-function tracesOfRun(traceId: string, { chunks, decoder }: Material) {
-  const traces = [...groupBy(chunks, (chunk) => chunk.traceId)].map(([id, ofTrace]) => {
+function tracesIn({ chunks, decoder }: Material) {
+  return [...groupBy(chunks, (chunk) => chunk.traceId)].map(([id, ofTrace]) => {
     const trace = traceOf(id, ofTrace, decoder);
     const facts = trace.spans.map((span) => factsOf(span));
     return { ...trace, facts, runKey: linkOf(facts) ?? id };
   });
+}
+
+/** The traces of the run that `traceId` belongs to. The material may hold others that once shared its link. */
+function tracesOfRun(traceId: string, material: Material) {
+  const traces = tracesIn(material);
   const runKey = traces.find(({ id }) => id === traceId)?.runKey;
   return traces.filter((trace) => trace.runKey === runKey && trace.spans.length > 0);
 }
@@ -34,6 +39,16 @@ export function detailTask({ traceId }: { traceId: string }, material: Material)
     ),
     received,
   );
+}
+
+/** The page of every run in the material, as it is kept once its content has expired. */
+export function expiredPagesTask(_: object, material: Material): { traceId: string; detail: string }[] {
+  const traces = tracesIn(material).filter(({ spans }) => spans.length > 0);
+  return Array.from(groupBy(traces, ({ runKey }) => runKey).values(), (ofRun) => {
+    const facts = ofRun.flatMap((trace) => trace.facts);
+    const detail = withoutContent(detailOf(analyse(facts, material.rules), 0));
+    return { traceId: detail.traceId, detail: JSON.stringify(detail) };
+  });
 }
 
 const entriesOf = (attributes: Attributes) =>

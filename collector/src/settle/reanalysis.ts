@@ -1,5 +1,7 @@
 import type { Reanalysis } from "@toolglass/core/api/admin";
+import { eraseOlderEpochs } from "../lifecycle/erase.ts";
 import { log } from "../log.ts";
+import type { Catalog } from "../queries/catalog.ts";
 import { type Database, select } from "../store/database.ts";
 import { tracePages } from "../store/spans.ts";
 import { sql } from "../store/sql.ts";
@@ -12,6 +14,7 @@ export class Reanalyser {
   constructor(
     private readonly db: Database,
     private readonly settlement: Settlement,
+    private readonly catalog: Catalog,
   ) {}
 
   async start(): Promise<Reanalysis> {
@@ -24,13 +27,14 @@ export class Reanalyser {
 
   async #run(progress: Reanalysis): Promise<void> {
     try {
-      await this.settlement.nextEpoch();
+      const epoch = await this.settlement.nextEpoch();
       for await (const traceIds of tracePages(this.db, sql`1`, "upkeep")) {
         await this.settlement.settle(traceIds);
         progress.done += traceIds.length;
         progress.total = Math.max(progress.total, progress.done);
       }
       progress.total = progress.done;
+      await eraseOlderEpochs(this.db, this.catalog, epoch);
     } catch (error) {
       log.error({ err: error }, "Reanalysis stopped");
       progress.error = (error as Error).message;

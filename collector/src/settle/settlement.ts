@@ -22,6 +22,7 @@ export class Settlement {
     private readonly analyst: Analyst,
     private readonly recent: RecentTraces,
     private readonly onWritten: () => void,
+    private readonly catchStragglers: (traceIds: () => Iterable<string>) => Promise<void>,
   ) {
     this.#epochs = new State(db, "epoch", z.number());
   }
@@ -62,6 +63,7 @@ export class Settlement {
       const groups = await membersOf(this.db, [...new Set([...links.map(([, link]) => link), ...earlier])], "settle");
       if (groups.length > 0) outputs.push(...(await this.#analyse(groups, epoch, true)));
       await this.#write(outputs);
+      await this.catchStragglers(() => [...traceIds, ...groups.flatMap(([, members]) => members)]);
       return outputs.flatMap((output) => output.large);
     } catch (error) {
       this.#resendDefinitions = true;

@@ -1,4 +1,4 @@
-import type { Sql } from "./sql.ts";
+import { raw, type Sql, sql } from "./sql.ts";
 
 /** Work that must not wait behind other work: taking spans, settling, answering, and housekeeping. */
 export type Lane = "ingest" | "settle" | "read" | "upkeep";
@@ -73,6 +73,10 @@ export async function insertRows(db: Database, table: string, rows: readonly obj
   const data = [Buffer.from(rows.map((row) => JSON.stringify(row, wellFormed)).join("\n"))];
   await db.insert({ table, columns: Object.keys(first).join(", "), format: "JSONEachRow", data }, lane);
 }
+
+/** One of ClickHouse's own tables, from every shard. */
+export const systemTable = (db: Database, table: string): Sql =>
+  db.cluster ? sql`cluster(${db.cluster}, system, ${raw(table)})` : raw(`system.${table}`);
 
 /** The table that holds a shard's own rows. */
 export const localTable = (db: Database, table: string): string => (db.cluster ? `${table}_local` : table);

@@ -1,9 +1,10 @@
-import { mkdirSync, rmSync } from "node:fs";
+import { chmodSync, mkdirSync, rmSync, statSync } from "node:fs";
 import { open, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { Session } from "chdb";
 import { StartError } from "../start-error.ts";
 import { type Database, type Insert, LANE_SETTINGS, type Lane, SETTINGS, StorageError } from "./database.ts";
+import { isHeldByAnother } from "./folder-lock.ts";
 import { raw, type Sql, sql } from "./sql.ts";
 
 /** A session runs one query at a time. */
@@ -90,9 +91,20 @@ async function loadEngine() {
   }
 }
 
+/** A shared folder such as /tmp, or another user's such as a volume, stays as it is: ours inside it is private anyway. */
+function makePrivate(...folders: string[]): void {
+  const STICKY = 0o1000;
+  for (const folder of folders) {
+    const { uid, mode } = statSync(folder);
+    if (uid === process.getuid?.() && !(mode & STICKY)) chmodSync(folder, 0o700);
+  }
+}
+
 export async function openEmbedded(dataDir: string): Promise<Database> {
   const { Session, drainPending } = await loadEngine();
   const [store, incoming] = [resolve(dataDir, "clickhouse"), resolve(dataDir, "incoming")];
+  if (isHeldByAnother(store))
+    throw new StartError(`Another Toolglass is using the data folder ${dataDir}: stop it, or set TOOLGLASS_DATA_DIR.`);
   const connect = (lane: Lane) => {
     const session = new Session(store);
     const settings = Object.entries({ ...SETTINGS, input_format_parallel_parsing: 0, ...LANE_SETTINGS[lane] });
@@ -104,6 +116,7 @@ export async function openEmbedded(dataDir: string): Promise<Database> {
   const poolOf = (lane: Lane) => new Pool(Array.from({ length: SESSIONS[lane] }, () => connect(lane)));
   try {
     mkdirSync(store, { recursive: true, mode: 0o700 });
+    makePrivate(dataDir, store);
     const pools = {
       ingest: poolOf("ingest"),
       settle: poolOf("settle"),

@@ -52,7 +52,7 @@ export const text = <Row>(get: Get<Row, string | undefined>): Column<Row> => ({
 });
 
 /** Longer names are cut, so that one span cannot fill a page or a rollup. */
-const LONGEST_LABEL = 512;
+export const LONGEST_LABEL = 512;
 const UINT32_INDEXES_WITH_OWN_KEYS = 0x602;
 
 /** Text that repeats: a dictionary, and an index for each row. */

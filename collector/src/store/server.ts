@@ -1,8 +1,18 @@
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import { type ClickHouseClient, ClickHouseLogLevel, type ClickHouseSettings, createClient } from "@clickhouse/client";
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+  type ClickHouseClient,
+  ClickHouseError,
+  ClickHouseLogLevel,
+  type ClickHouseSettings,
+  createClient,
+} from "@clickhouse/client";
+import { log } from "../log.ts";
+import { StartError } from "../start-error.ts";
 import { type Database, type Insert, LANE_SETTINGS, type Lane, SETTINGS, StorageError } from "./database.ts";
-import type { Sql } from "./sql.ts";
+import { countShards } from "./migrate.ts";
+import { type Sql, sql } from "./sql.ts";
 
 const settingsOf = (lane: Lane): ClickHouseSettings =>
   Object.fromEntries(Object.entries({ ...SETTINGS, wait_end_of_query: 1, ...LANE_SETTINGS[lane] }));
@@ -10,29 +20,41 @@ const settingsOf = (lane: Lane): ClickHouseSettings =>
 /** An exporter gives up after 10 s, so a write that hangs must be refused before that. */
 const TIMEOUT_MS: Record<Lane, number> = { ingest: 8000, settle: 130_000, read: 30_000, upkeep: 3_600_000 };
 
+/** A server that starts together with the collector gets this long to come up. */
+const START_PATIENCE_MS = 60_000;
+
+interface Shard {
+  /** Names it in messages. It holds no password. */
+  origin: string;
+  client: ClickHouseClient;
+}
+
+/** With several addresses to try, Node reports a refused connection with a code and no message. */
+const failureAt = (origin: string, error: unknown) => {
+  const { message, code } = error as NodeJS.ErrnoException;
+  return new StorageError(`${origin}: ${message || code}`);
+};
+
 class Servers implements Database {
   readonly isExclusive = false;
   #turn = 0;
 
   constructor(
-    private readonly shards: readonly ClickHouseClient[],
+    private readonly shards: readonly Shard[],
     readonly cluster: string | undefined,
   ) {}
 
-  async #exec(query: string, lane: Lane, data?: readonly Buffer[], shard?: ClickHouseClient): Promise<Buffer> {
+  async #exec(query: string, lane: Lane, data?: readonly Buffer[], shard?: Shard): Promise<Buffer> {
+    const { origin, client } = shard ?? (this.shards[this.#turn++ % this.shards.length] as Shard);
+    const abort_signal = AbortSignal.timeout(TIMEOUT_MS[lane]);
     try {
-      const client = shard ?? (this.shards[this.#turn++ % this.shards.length] as ClickHouseClient);
-      const options = {
-        query,
-        clickhouse_settings: settingsOf(lane),
-        abort_signal: AbortSignal.timeout(TIMEOUT_MS[lane]),
-      };
+      const options = { query, clickhouse_settings: settingsOf(lane), abort_signal };
       const { stream } = await client.exec(
         data ? { ...options, values: Readable.from(data, { objectMode: false }) } : options,
       );
       return await buffer(stream);
     } catch (error) {
-      throw new StorageError(error);
+      throw failureAt(origin, abort_signal.aborted ? new Error(`no answer in ${TIMEOUT_MS[lane] / 1000} s`) : error);
     }
   }
 
@@ -44,23 +66,39 @@ class Servers implements Database {
     await this.#exec(statement.text, lane);
   }
 
-  async runOnEveryShard(statement: Sql): Promise<void> {
-    await Promise.all(this.shards.map((shard) => this.#exec(statement.text, "upkeep", undefined, shard)));
+  async runOnEveryShard(statement: Sql, lane: Lane = "upkeep"): Promise<void> {
+    await Promise.all(this.shards.map((shard) => this.#exec(statement.text, lane, undefined, shard)));
   }
 
   async insert({ table, columns, format, data }: Insert, lane: Lane): Promise<void> {
+    // With a shard down nothing can be analysed, so not even spans that belong on the others are taken.
+    if (this.cluster && table === "spans") await this.runOnEveryShard(sql`SELECT 1`, lane);
     await this.#exec(`INSERT INTO ${table} (${columns}) FORMAT ${format}`, lane, data);
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.shards.map((shard) => shard.close()));
+    await Promise.all(this.shards.map(({ client }) => client.close()));
   }
 }
 
-async function connect(url: URL): Promise<ClickHouseClient> {
+async function createDatabase(client: ClickHouseClient, database: string): Promise<void> {
+  const options = { query_params: { database }, abort_signal: AbortSignal.timeout(TIMEOUT_MS.read) };
+  const found = await client.query({
+    query: "EXISTS DATABASE {database:Identifier}",
+    format: "TabSeparated",
+    ...options,
+  });
+  // Asked first, since a user with a database of its own often may not create one.
+  if ((await found.text()).trim() === "1") return;
+  await client.command({ query: "CREATE DATABASE IF NOT EXISTS {database:Identifier}", ...options });
+}
+
+/** Waits for a server that does not answer yet. One that refuses, as for a wrong password, ends the start at once. */
+async function connect(url: URL): Promise<Shard> {
+  const { origin } = url;
   const database = decodeURIComponent(url.pathname.slice(1)) || "toolglass";
   const options = {
-    url: url.origin,
+    url: origin,
     username: decodeURIComponent(url.username) || "default",
     password: decodeURIComponent(url.password),
     application: "toolglass",
@@ -68,27 +106,28 @@ async function connect(url: URL): Promise<ClickHouseClient> {
     request_timeout: TIMEOUT_MS.upkeep,
     log: { level: ClickHouseLogLevel.OFF },
   };
-  const probe = createClient(options);
-  try {
-    const query_params = { database };
-    const found = await probe.query({
-      query: "EXISTS DATABASE {database:Identifier}",
-      query_params,
-      format: "TabSeparated",
-    });
-    // Asked first, since a user with a database of its own often may not create one.
-    if ((await found.text()).trim() !== "1") {
-      await probe.command({ query: "CREATE DATABASE IF NOT EXISTS {database:Identifier}", query_params });
+  const deadline = Date.now() + START_PATIENCE_MS;
+  for (let tries = 0; ; tries++) {
+    const probe = createClient(options);
+    try {
+      await createDatabase(probe, database);
+      return { origin, client: createClient({ ...options, database }) };
+    } catch (error) {
+      if (error instanceof ClickHouseError || Date.now() > deadline) throw failureAt(origin, error);
+      if (tries === 0) log.warn({ reason: failureAt(origin, error).message }, "Waiting up to a minute for ClickHouse");
+    } finally {
+      await probe.close();
     }
-  } catch (error) {
-    throw new StorageError(`${url.origin}: ${(error as Error).message}`);
-  } finally {
-    await probe.close();
+    await sleep(500);
   }
-  return createClient({ ...options, database });
 }
 
 /** One server, or one for each shard of `cluster`. */
 export async function openServers(urls: readonly URL[], cluster: string | undefined): Promise<Database> {
-  return new Servers(await Promise.all(urls.map(connect)), cluster);
+  const db = new Servers(await Promise.all(urls.map(connect)), cluster);
+  const shards = await countShards(db);
+  if (shards === urls.length) return db;
+  throw new StartError(
+    `The cluster "${cluster}" has ${shards} shards, and TOOLGLASS_CLICKHOUSE_URL must name each of them; it names ${urls.length}.`,
+  );
 }

@@ -10,6 +10,9 @@ export const UNKNOWN = -1;
 /** A slice's version is the rules' epoch, and then how many chunks it was made from. */
 export const versionOf = (epoch: number, chunks: number): number => epoch * 2 ** 32 + chunks;
 
+/** The version of a slice whose run has lost its content, and can never be analysed again. */
+export const FROZEN = Number.MAX_SAFE_INTEGER;
+
 /** Bits of the `flags` columns, lowest first. New ones go at the end. */
 export const FLAGS = {
   slice: ["live", "head", "hasRoot", "unlinked"],

@@ -1,7 +1,7 @@
 import type { Rules } from "@toolglass/analysis/rules";
 import type { Chunk } from "../otlp/chunk.ts";
 import type { Decoder } from "../otlp/decode.ts";
-import { detailTask, otlpTask, spanTask } from "../runs/view-tasks.ts";
+import { detailTask, expiredPagesTask, otlpTask, spanTask } from "../runs/view-tasks.ts";
 import { settleTask } from "../settle/settle-task.ts";
 
 /** What every task works on: stored chunks, and the means to read them. */
@@ -12,7 +12,13 @@ export interface Material {
   rules: Rules;
 }
 
-export const TASKS = { settle: settleTask, detail: detailTask, span: spanTask, otlp: otlpTask };
+export const TASKS = {
+  settle: settleTask,
+  detail: detailTask,
+  span: spanTask,
+  otlp: otlpTask,
+  expiredPages: expiredPagesTask,
+};
 
 export type TaskName = keyof typeof TASKS;
 export type TaskInput<Name extends TaskName> = Parameters<(typeof TASKS)[Name]>[0];

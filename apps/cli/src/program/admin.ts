@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { withExamples, withJson } from "../options.ts";
 
+const lifecycle = () => import("../commands/lifecycle.ts");
 const admin = () => import("../commands/admin.ts");
 
 export function addAdminCommands(program: Command): void {
@@ -12,6 +13,32 @@ export function addAdminCommands(program: Command): void {
     ),
     "toolglass reanalyze    # after restarting it with a changed TOOLGLASS_CONFIG",
   ).action(async (options) => (await admin()).reanalyze(options));
+
+  withExamples(
+    withJson(
+      program
+        .command("delete")
+        .description("Erase the runs of a user, session or service, or one run, for good")
+        .option("--user <id>", "every run of this user")
+        .option("--session <id>", "every run of this session")
+        .option("--run <trace-id>", "this run")
+        .option("--service <name>", "every run with a span of this service, whole")
+        .option("--dry-run", "only count the runs")
+        .option("-y, --yes", "do not ask first, as it does on a terminal"),
+    ),
+    "toolglass delete --user customer-4711",
+    "toolglass delete --service staging-bot --dry-run",
+  ).action(async (options) => (await lifecycle()).deleteRuns(options));
+
+  withExamples(
+    withJson(program.command("backup <file>").description("Save all that is stored to a new file, while it runs")),
+    "toolglass backup toolglass-2027-01-31.backup",
+  ).action(async (file, options) => (await lifecycle()).backup(file, options));
+
+  withExamples(
+    withJson(program.command("restore <file>").description("Add a backup to what is stored")),
+    "toolglass restore toolglass-2027-01-31.backup",
+  ).action(async (file, options) => (await lifecycle()).restore(file, options));
 
   withExamples(
     withJson(program.command("alerts").description("Try out alert destinations").command("test"))

@@ -65,8 +65,7 @@ const TABLES: Table[] = [
     engine: `ReplacingMergeTree(version) PARTITION BY least(greatest(intDiv(bucket, 8640), 600), 900)
       PRIMARY KEY (bucket, run_key) ORDER BY (bucket, run_key, service, environment, release)`,
     shardBy: "cityHash64(run_key)",
-    settings:
-      "index_granularity = 1024, min_bytes_for_wide_part = 134217728, ratio_of_defaults_for_sparse_serialization = 1",
+    settings: "index_granularity = 1024, min_bytes_for_wide_part = 134217728",
   },
   {
     name: "definitions",
@@ -104,6 +103,29 @@ const TABLES: Table[] = [
     columns: `kind ${LABEL}, key String, value String, revision UInt64`,
     engine: "ReplacingMergeTree(revision) ORDER BY (kind, key)",
     shardBy: "cityHash64(kind, key)",
+  },
+  {
+    // Traces that take no more spans: see lifecycle/tombstones.ts.
+    name: "tombstones",
+    columns: "trace_id FixedString(16), closure Enum8('expired' = 1, 'deleted' = 2)",
+    engine: "ReplacingMergeTree ORDER BY (trace_id, closure)",
+    shardBy: "cityHash64(trace_id)",
+    settings: "index_granularity = 256",
+  },
+  {
+    // The page of each run whose content has expired, as JSON.
+    name: "expired_runs",
+    columns: "trace_id FixedString(16), detail String CODEC(ZSTD(1))",
+    engine: "ReplacingMergeTree ORDER BY trace_id",
+    shardBy: "cityHash64(trace_id)",
+    settings: "index_granularity = 256, index_granularity_bytes = 1048576",
+  },
+  {
+    // Removals that are not finished: see lifecycle/sweeper.ts.
+    name: "sweeps",
+    columns: `id UInt64, ordered UInt64, fate ${LABEL}, traces Array(FixedString(16)), links Array(FixedString(16)), hours Array(UInt32)`,
+    engine: "MergeTree ORDER BY id",
+    shardBy: "id",
   },
 ];
 
