@@ -33,13 +33,20 @@ export interface Options {
   store?: Store;
 }
 
-export type Store = { TOOLGLASS_DATA_DIR: string; TOOLGLASS_CLICKHOUSE_URL?: string };
+export type Store = {
+  TOOLGLASS_DATA_DIR: string;
+  TOOLGLASS_CLICKHOUSE_URL?: string;
+  TOOLGLASS_CLICKHOUSE_CLUSTER?: string;
+};
 
-/** A new data folder, or a new database on the server that TEST_CLICKHOUSE_URL names. */
-export function newStore(): Store {
-  const server = process.env.TEST_CLICKHOUSE_URL;
+/** A new data folder, or a new database on the server that TEST_CLICKHOUSE_URL names. Several are the cluster `default`. */
+export function newStore(servers = process.env.TEST_CLICKHOUSE_URL?.split(",") ?? []): Store {
   const database = `test_${randomUUID().replaceAll("-", "")}`;
-  return { TOOLGLASS_DATA_DIR: newFolder(), ...(server && { TOOLGLASS_CLICKHOUSE_URL: `${server}/${database}` }) };
+  return {
+    TOOLGLASS_DATA_DIR: newFolder(),
+    ...(servers.length > 0 && { TOOLGLASS_CLICKHOUSE_URL: servers.map((server) => `${server}/${database}`).join() }),
+    ...(servers.length > 1 && { TOOLGLASS_CLICKHOUSE_CLUSTER: "default" }),
+  };
 }
 
 /** Starts a real collector. Rejects with what it printed when it does not come up. */
