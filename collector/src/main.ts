@@ -1,5 +1,6 @@
 import { isIPv6 } from "node:net";
 import { fileURLToPath } from "node:url";
+import { setFlagsFromString } from "node:v8";
 import { getRequestListener } from "@hono/node-server";
 import { collectDefaultMetrics } from "prom-client";
 import { Access } from "./api/access.ts";
@@ -62,6 +63,9 @@ async function start(): Promise<() => Promise<void>> {
 
 /** Runs the collector that the environment describes, until it is signalled. */
 export async function serve(): Promise<never> {
+  // Our heaps are small and their contents short-lived. By default V8 would collect each in full several times a second.
+  setFlagsFromString("--heap-growing-percent=400");
+  setFlagsFromString("--no-allocation-site-pretenuring");
   const signalled = new Promise<undefined>((resolve) => {
     for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => resolve(undefined));
   });

@@ -1,11 +1,16 @@
 import type { IncomingMessage } from "node:http";
 import type { Readable } from "node:stream";
 import { createGunzip, createInflate } from "node:zlib";
+import { Output } from "../otlp/cursor.ts";
 import { MalformedError } from "../otlp/messages.ts";
 import { MAX_REQUEST_BYTES, Refusal } from "./refusal.ts";
 
 /** Bodies that are being read may hold this much between them. */
 const MOST_HELD_BYTES = 256 * 2 ** 20;
+
+const MOST_SPARE = 16;
+const LARGEST_SPARE_BYTES = 8 * 2 ** 20;
+const SPARE_MS = 10_000;
 
 const DECOMPRESSORS = new Map([
   ["gzip", createGunzip],
@@ -31,38 +36,44 @@ function contentOf(request: IncomingMessage): Readable {
 export class Bodies {
   #heldBytes = 0;
   #reading = 0;
+  /** Buffers are used again, since megabytes of garbage a request would keep the garbage collector busy. */
+  readonly #spare: Output[] = [];
+  readonly #dropSpare = setTimeout(() => this.#spare.splice(0), SPARE_MS).unref();
 
   get isReading(): boolean {
     return this.#reading > 0;
   }
 
-  async read(request: IncomingMessage): Promise<Buffer> {
+  /** The body is valid only until `use` returns. */
+  async read<T>(request: IncomingMessage, use: (body: Buffer) => T): Promise<T> {
     if (Number(request.headers["content-length"]) > MAX_REQUEST_BYTES) throw tooLarge();
     const content = contentOf(request);
-    const pieces: Buffer[] = [];
-    let size = 0;
+    const body = this.#spare.pop() ?? new Output();
     this.#reading++;
     try {
       await new Promise((resolve, reject) => {
-        content
-          .on("end", resolve)
-          .on("error", (error) => reject(new MalformedError(`the body could not be read (${error.message})`)));
+        content.on("end", resolve);
+        content.on("error", (error) => reject(new MalformedError(`the body could not be read (${error.message})`)));
         content.on("data", (piece: Buffer) => {
-          pieces.push(piece);
-          size += piece.length;
+          const isTooLarge = body.length + piece.length > MAX_REQUEST_BYTES;
+          if (isTooLarge || this.#heldBytes > MOST_HELD_BYTES) {
+            content.removeAllListeners("data").pause();
+            reject(isTooLarge ? tooLarge() : new Refusal("overloaded", "Too many requests are arriving at once"));
+            return;
+          }
+          body.copy(piece);
           this.#heldBytes += piece.length;
-          if (size <= MAX_REQUEST_BYTES && this.#heldBytes <= MOST_HELD_BYTES) return;
-          content.removeAllListeners("data").pause();
-          reject(
-            size > MAX_REQUEST_BYTES ? tooLarge() : new Refusal("overloaded", "Too many requests are arriving at once"),
-          );
         });
       });
-      return Buffer.concat(pieces, size);
+      return use(body.written());
     } finally {
-      this.#reading--;
-      this.#heldBytes -= size;
+      content.removeAllListeners("data");
       if (content !== request) content.destroy();
+      this.#reading--;
+      this.#heldBytes -= body.length;
+      body.length = 0;
+      if (body.bytes.length <= LARGEST_SPARE_BYTES && this.#spare.length < MOST_SPARE) this.#spare.push(body);
+      this.#dropSpare.refresh();
     }
   }
 }

@@ -25,11 +25,11 @@ export function otlpRoutes(ingest: Ingest, bodies: Bodies): Hono<Env> {
     const headers = { "content-type": CONTENT_TYPES[format] };
     if (signal === "metrics") {
       // Taken and not kept, so that an exporter which sends every signal logs no errors.
-      await bodies.read(c.env.incoming);
+      await bodies.read(c.env.incoming, () => {});
       return c.body(format === "json" ? "{}" : "", 200, headers);
     }
     await ingest.admit();
-    const receipt = await bodies.read(c.env.incoming).then((body) => ingest.accept({ signal, format, body }));
+    const receipt = await bodies.read(c.env.incoming, (body) => ingest.accept({ signal, format, body }));
     return c.body(receiptBody(signal, receipt, format), 200, headers);
   }
   return new Hono<Env>()

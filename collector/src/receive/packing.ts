@@ -1,5 +1,5 @@
 import { ID_BYTES } from "../otlp/chunk.ts";
-import { Output, varintSize } from "../otlp/cursor.ts";
+import { type Output, varintSize } from "../otlp/cursor.ts";
 import * as T from "../otlp/tags.ts";
 import { LONG_TEXT_BYTES } from "../otlp/values.ts";
 import type { LargeAttribute } from "./inspect.ts";
@@ -45,12 +45,15 @@ export class Packer {
   constructor(
     private readonly request: Buffer,
     private readonly sharedValues: SharedValues,
+    /** All the chunks of a request are written here, one after another. */
+    private readonly out: Output,
   ) {}
 
   pack(stretches: readonly Stretch[]): Buffer {
     const [first] = stretches;
     if (first && stretches.length === 1 && !first.large) return this.request.subarray(first.from, first.to);
-    const out = new Output(16_384);
+    const { out } = this;
+    const from = out.length;
     for (const stretch of stretches) {
       const replacements = stretch.large
         ?.map((attribute) => this.#replace(attribute))
@@ -58,7 +61,7 @@ export class Packer {
       if (replacements?.length) this.#rewrite(stretch, replacements, out);
       else out.copy(this.request, stretch.from, stretch.to);
     }
-    return out.written();
+    return out.written().subarray(from);
   }
 
   #replace(attribute: LargeAttribute): Replacement | undefined {

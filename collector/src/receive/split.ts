@@ -47,6 +47,8 @@ function isSameId(view: DataView, a: number, b: number): boolean {
 }
 
 class Splitter {
+  readonly #packed = new Output();
+
   constructor(
     private readonly signal: Signal,
     private readonly sharedValues: SharedValues,
@@ -138,7 +140,7 @@ class Splitter {
   #records(inspector: Inspector, from: number, to: number, sender: Buffer, isMasked: boolean): void {
     const { bytes } = inspector.cursor;
     for (const [traceId, { stretches, start, count, hasSecretKey }] of this.#gather(inspector, from, to)) {
-      const packer = new Packer(bytes, this.sharedValues);
+      const packer = new Packer(bytes, this.sharedValues, this.#packed);
       const records = packer.pack(stretches);
       // Packing first leaves only the new bytes to scan. The few traces that may hold a secret are masked and packed again.
       if (!isMasked && (hasSecretKey || mayHoldCredential(records.toString("latin1")))) {

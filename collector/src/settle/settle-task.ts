@@ -40,7 +40,7 @@ export interface SettleOutput {
 }
 
 /** Runs are written out in blocks, so that their objects die young. */
-const SPANS_A_BLOCK = 4000;
+const SPANS_A_BLOCK = 2000;
 
 const storedDefinitions = new LRUCache<string, true>({ max: 100_000 });
 

@@ -52,7 +52,15 @@ function answer({ name, input, rows, shared: supplied }: TaskRequest): TaskReply
 
 parentPort?.on("message", (request: TaskRequest) => {
   try {
-    parentPort?.postMessage(answer(request));
+    const reply = answer(request);
+    // Rows are handed over, not copied.
+    const buffers = Object.values(("output" in reply && reply.output) || {}).filter(
+      (part) => part instanceof Uint8Array,
+    );
+    parentPort?.postMessage(
+      reply,
+      buffers.map(({ buffer }) => buffer as ArrayBuffer),
+    );
   } catch (error) {
     parentPort?.postMessage({ error: (error as Error).stack ?? String(error) });
   }

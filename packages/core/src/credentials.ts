@@ -15,9 +15,17 @@ const PATTERNS = [
 ];
 const CREDENTIAL = new RegExp(PATTERNS.join("|"), "g");
 
-// The patterns above without their look-behinds: quicker, and safe on bytes where anything may precede a value.
-const HINT =
-  /sk-[\w-]{20}|k_live_|k_test_|gsk_|xai-|pplx-|hf_\w{20}|r8_\w{20}|gh[pousr]_\w{20}|npm_\w{20}|whsec_|github_pat_|glpat-|lsv2_|xox[abeprs]-|ya29\.|AIza|A[KS]IA[A-Z\d]{16}|\.eyJ|earer [\w.~+/-]{12}|BEARER |ization.{1,8}Basic |:\/\/[^\s/"]{1,400}@|key=|token=|secret=|password=|PRIVATE KEY/;
+// What every pattern above needs, led by its rarest character: several times quicker to scan for, and safe on bytes
+// where anything may precede a value.
+const HINT = new RegExp(
+  [
+    String.raw`-(?<=sk-|xai-|pplx-|glpat-|xox.-)[\w-]{20}`,
+    String.raw`_(?<=k_live_|k_test_|gsk_|hf_|r8_|gh._|npm_|whsec_|b_pat_|lsv2_)[\w-]{20}`,
+    "=(?<=key=|token=|secret=|password=)",
+    String.raw`A(?:Iza|[KS]IA|RER |TE KEY)|[Bb]earer \S{12}|Basic (?<=ization.{1,8}Basic )|J(?<=\.eyJ)|ya29\.`,
+    String.raw`://[^\s/"]{1,400}@`,
+  ].join("|"),
+);
 
 /** Never false for text that `maskCredentials` would change. */
 export const mayHoldCredential = (text: string): boolean => HINT.test(text);

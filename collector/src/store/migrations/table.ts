@@ -14,12 +14,12 @@ export interface Table {
 // An acknowledged row must outlive a power cut, also after a merge has removed the part that first held it.
 const SYNCED = "fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1";
 
-// A server would keep a replaced part, and any deleted rows in it, for eight minutes in case the new one was not synced.
-const COMMON = `${SYNCED}, old_parts_lifetime = 0`;
-
 // Parts are many and small, so what each costs matters: merge more of them at a time, and keep no statistics on them.
 const CHEAP_PARTS =
   "merge_selector_base = 16, auto_statistics_types = '', ratio_of_defaults_for_sparse_serialization = 1";
+
+// A server would keep a replaced part, and any deleted rows in it, for eight minutes in case the new one was not synced.
+const COMMON = `${SYNCED}, ${CHEAP_PARTS}, old_parts_lifetime = 0`;
 
 /** Safe to repeat, and to run from several collectors at once. */
 export async function createTable(db: Database, { name, columns, engine, shardBy, settings }: Table): Promise<void> {
