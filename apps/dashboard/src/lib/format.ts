@@ -24,7 +24,7 @@ export const formatCount = known((value) =>
 export const formatUsd = known((value) => {
   if (value === 0) return "$0";
   if (value < 0.0001) return "<$0.0001";
-  if (value < 0.1) return `$${value.toFixed(4).replace(/0{1,2}$/, "")}`;
+  if (value < 0.1) return `$${value.toFixed(4)}`;
   return `$${value < 100 ? value.toFixed(2) : formatCount(value)}`;
 });
 
@@ -44,7 +44,10 @@ export const formatPercent = known((ratio) => {
 });
 
 /** A change of a rate. */
-export const formatPoints = known((change) => `${change < 0 ? "−" : "+"}${Math.abs(change * 100).toFixed(1)} pt`);
+export const formatPoints = known((change) => {
+  const size = Math.abs(change * 100).toFixed(1);
+  return `${size === "0.0" ? "" : change < 0 ? "−" : "+"}${size} pt`;
+});
 
 export const formatBytes = known((bytes) => {
   const power = Math.min(4, Math.floor(Math.log10(Math.max(bytes, 1)) / 3));

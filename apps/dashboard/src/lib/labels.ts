@@ -16,7 +16,7 @@ const TERMS = new Map(
     ok: term("OK", "neutral", "fill-calm"),
     failed: term("Failed", "bad", "fill-bad"),
     degraded: term("Degraded", "warn", "fill-warn"),
-    recovered: term("Recovered", "good", "fill-good"),
+    recovered: term("Recovered", "good", "fill-mended"),
     error: term("Error", "bad", "fill-bad"),
     tool_error: term("Tool error", "bad", "fill-bad"),
     unknown_tool: term("Invented tool", "bad", "fill-worse"),

@@ -3,7 +3,8 @@ import { useRouter } from "next/navigation";
 import { useState } from "react";
 import { Bar, CartesianGrid, ComposedChart, Line, ReferenceArea, Tooltip, XAxis, YAxis } from "recharts";
 import { FORMATS, formatTime, zoneName } from "../lib/format.ts";
-import { bucketsOf, clampBucket, DAY, MINUTE } from "../lib/range.ts";
+import { bucketsOf, clampBucket, DAY } from "../lib/range.ts";
+import { timeTicks } from "../lib/series.ts";
 import type { RunsTarget } from "../lib/url.ts";
 import { useView } from "../lib/view.tsx";
 import { Swatch } from "./badge.tsx";
@@ -40,8 +41,7 @@ export function TimeChart({ label, series, step, unit = "count", kind = "bars" }
   const times = bucketsOf(range, step);
   const data = times.map((time, index) => ({ time, index }));
   const format = FORMATS[unit];
-  const span = range.to - range.from;
-  const tickStyle = span > 10 * DAY ? "date" : span > DAY ? "short" : step < MINUTE ? "seconds" : "clock";
+  const ticks = timeTicks(range, step, zone);
   const partial = (time: number) => time < range.from || time + step > Math.min(range.to, now);
   const last = times.at(-1);
 
@@ -101,19 +101,25 @@ export function TimeChart({ label, series, step, unit = "count", kind = "bars" }
           tick={TICK}
           tickLine={false}
           stroke="var(--color-edge)"
-          minTickGap={44}
+          minTickGap={16}
           height={22}
-          interval="equidistantPreserveStart"
-          tickFormatter={(time: number) => formatTime(time, zone, tickStyle)}
+          ticks={[...ticks.keys()]}
+          tickFormatter={(time: number) => ticks.get(time) ?? ""}
         />
         <YAxis
           tick={TICK}
           tickLine={false}
           axisLine={false}
           width={52}
-          tickCount={4}
+          tickCount={5}
+          niceTicks="snap125"
           allowDecimals={unit !== "count" && unit !== "tokens"}
-          tickFormatter={(value: number) => format(value).replace(".0%", "%").replace(" ", "\u00a0")}
+          tickFormatter={(value: number) =>
+            format(value)
+              .replace(".0%", "%")
+              .replace(/(\.\d\d\d??)0+$/, "$1")
+              .replace(" ", "\u00a0")
+          }
         />
         <Tooltip
           isAnimationActive={false}

@@ -13,6 +13,7 @@ export const infoOf = (source: Source, measure: string): MeasureInfo =>
   measureInfo(source, measure) ?? { label: measure, unit: "count" };
 
 export function numberIn(row: AnyRow | undefined, measure: string): number | null {
+  if (row?.withUsage === 0 && measure.endsWith("Tokens")) return null;
   const value = row?.[measure];
   return typeof value === "number" ? value : null;
 }
@@ -28,13 +29,20 @@ export function runsOf({ source, filters, by }: PanelSpec, measure: string, grou
   return { source, measure, ...filters, ...(by && group !== undefined && { [by]: group }) };
 }
 
-/** A panel's measures, with the bases of its rates. Groups are ranked by the first measure, or by its base. */
+/** What else must be read to show a measure: a rate's base, and whether there were tokens to count. */
+function companionsOf(source: Source, measure: string): readonly string[] {
+  const { of = [], unit } = infoOf(source, measure);
+  return unit === "tokens" ? ["withUsage"] : of;
+}
+
+/** A panel's rows. A rate ranks groups by what it counts, so that 1 of 1 does not lead. */
 export function usePanelRows(
   { source, measures, filters, by }: PanelSpec,
   more: Partial<InputOf<typeof queryRoute>> = {},
-  options?: { previous?: boolean; enabled?: boolean },
+  options?: { previous?: boolean },
 ) {
-  const wanted = [...new Set(measures.flatMap((name) => [...(infoOf(source, name).of ?? []), name]))];
-  const input = { source, measures: wanted, by: by && [by], ...filters, ...more };
+  const wanted = [...new Set(measures.flatMap((name) => [name, ...companionsOf(source, name)]))];
+  const orderBy = infoOf(source, measures[0] ?? "").of?.[0];
+  const input = { source, measures: wanted, orderBy, by: by && [by], ...filters, ...more };
   return mapData(useScoped(queryRoute, input, options), ({ rows }) => rows as AnyRow[]);
 }

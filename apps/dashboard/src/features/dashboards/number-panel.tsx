@@ -20,15 +20,12 @@ export function NumberPanel({ panel }: { panel: PanelSpec }) {
             const { label, unit } = infoOf(panel.source, measure);
             const [value, earlier] = [numberIn(row, measure), numberIn(before, measure)];
             const worse = WORSE_UP.test(measure) ? "up" : WORSE_DOWN.test(measure) ? "down" : undefined;
-            const compared = unit !== "time" && value !== null && earlier !== null;
+            const compared = unit !== "time" && value !== null && earlier !== null && (earlier > 0 || unit === "ratio");
             return (
               <Stat
                 key={measure}
                 label={label}
-                aside={
-                  compared &&
-                  (earlier > 0 || unit === "ratio") && <Change now={value} before={earlier} unit={unit} worse={worse} />
-                }
+                aside={compared && <Change now={value} before={earlier} unit={unit} worse={worse} />}
                 note={baseOf(panel.source, measure, row) ?? (compared && `${FORMATS[unit](earlier)} the period before`)}
               >
                 <Amount value={value} unit={unit} to={runsOf(panel, measure)} />

@@ -97,7 +97,11 @@ export function DashboardsPage() {
       scoped={id !== null}
       actions={
         dashboard && (
-          <CopyButton label="Copy as JSON" text={() => JSON.stringify({ ...dashboard, $schema: undefined }, null, 2)} />
+          <CopyButton
+            labelled
+            label="Copy as JSON"
+            text={() => JSON.stringify({ ...dashboard, $schema: undefined }, null, 2)}
+          />
         )
       }
     >

@@ -11,7 +11,7 @@ import { type AnyRow, infoOf, numberIn, runsOf, usePanelRows } from "./measure.t
 export function TablePanel({ panel, by }: { panel: PanelSpec; by: Dimension }) {
   const { runsHref } = useView();
   const { source, measures, filters, limit = 100 } = panel;
-  const query = usePanelRows(panel, { limit, orderBy: measures[0] });
+  const query = usePanelRows(panel, { limit });
   const group = (row: AnyRow) => String(row[by]);
 
   const measureColumn = (measure: string): Column<AnyRow> => {

@@ -15,7 +15,7 @@ const TROUBLED = ["failed", "degraded"] as const;
 export function FailingTools() {
   const { href, toolHref } = useView();
   const query = useTools();
-  const { name, trend, failureRate, change, retries, rescued } = useToolColumns();
+  const { name, trend, failureRate, change, errors, invalid, retries, rescued, p95 } = useToolColumns();
   return (
     <Panel
       title="Failing tools"
@@ -32,7 +32,7 @@ export function FailingTools() {
           return (
             <Table
               rows={tools.filter((tool) => tool.failures > 0).sort((a, b) => b.failures - a.failures)}
-              columns={[name, trend, failureRate, change, retries, rescued]}
+              columns={[name, trend, failureRate, change, errors, invalid, retries, rescued, p95]}
               pageSize={ROWS}
               rowKey={(tool) => tool.name}
               rowHref={(tool) => toolHref(tool.name)}

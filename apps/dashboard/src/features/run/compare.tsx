@@ -9,6 +9,7 @@ import { useView } from "../../lib/view.tsx";
 import { Badge } from "../../ui/badge.tsx";
 import { Diff } from "../../ui/diff.tsx";
 import { Empty } from "../../ui/empty.tsx";
+import { JsonView } from "../../ui/json-view.tsx";
 import { Link } from "../../ui/link.tsx";
 import { Ago } from "../../ui/numbers.tsx";
 import { Loaded, Panel } from "../../ui/panel.tsx";
@@ -16,10 +17,11 @@ import { RunStatus } from "../runs/run-table.tsx";
 import { align, likeness, type Pair } from "./alignment.ts";
 import { CallHeading } from "./call-step.tsx";
 import { Stage } from "./parts.tsx";
-import { type Step, stepsOf } from "./steps.ts";
+import { type Step, stayedFailed, stepsOf } from "./steps.ts";
 import { TurnHeading } from "./turn-step.tsx";
 
 const DAYS_AROUND = 7;
+const PATHS_TRIED = 6;
 const ROWS_BEFORE = 5;
 const ROWS_AFTER = 100;
 
@@ -34,9 +36,10 @@ async function findGoodRun(run: RunDetail): Promise<RunDetail | null> {
   const ranked = paths
     .map(({ path }) => ({ path, score: likeness(mine, toolsIn(path)) }))
     .sort((a, b) => b.score - a.score);
-  for (const { path } of ranked.slice(0, 2)) {
+  for (const { path } of ranked.slice(0, PATHS_TRIED)) {
     const { runs } = await client.call(runsRoute, { ...peers, source: "runs", path, limit: 50 });
-    const others = runs.filter(({ traceId }) => traceId !== run.traceId);
+    // A run can be `ok` and still have a finding, such as a loop; its headline then names it.
+    const others = runs.filter(({ traceId, headline }) => traceId !== run.traceId && !headline);
     const best = others.find(({ models }) => models.join() === run.models.join()) ?? others[0];
     if (best) return client.call(runRoute, { traceId: best.traceId });
   }
@@ -62,8 +65,8 @@ function Side({ step }: { step: Step | undefined }) {
   );
 }
 
-function PairRow({ pair: { mine, theirs }, parting }: { pair: Pair; parting: boolean }) {
-  const [open, setOpen] = useState(parting);
+function PairRow({ pair: { mine, theirs }, parting, telling }: { pair: Pair; parting: boolean; telling: boolean }) {
+  const [open, setOpen] = useState(parting || telling);
   const [own, good] = [payloadsOf(mine), payloadsOf(theirs)];
   return (
     <li className="border-t">
@@ -81,7 +84,11 @@ function PairRow({ pair: { mine, theirs }, parting }: { pair: Pair; parting: boo
         <dl className="grid grid-cols-1 gap-2.5 border-t px-4 py-3">
           {Object.keys({ ...own, ...good }).map((label) => (
             <Stage key={label} label={label}>
-              <Diff before={own[label] ?? "(none)"} after={good[label] ?? "(none)"} />
+              {own[label] && good[label] ? (
+                <Diff before={own[label]} after={good[label]} />
+              ) : (
+                <JsonView text={own[label] ?? good[label] ?? "(not visible)"} lines={8} />
+              )}
             </Stage>
           ))}
         </dl>
@@ -94,6 +101,7 @@ function SideBySide({ run, good }: { run: RunDetail; good: RunDetail }) {
   const { runHref } = useView();
   const pairs = useMemo(() => align(stepsOf(run), stepsOf(good)), [run, good]);
   const parting = pairs.findIndex((pair) => pair.differs);
+  const telling = pairs.find(({ mine }) => mine && stayedFailed(mine));
   const first = Math.max(0, parting - ROWS_BEFORE);
   const later = pairs.length - first - ROWS_AFTER;
   const note = (text: string) => <li className="border-t px-4 py-2 text-muted">{text}</li>;
@@ -125,7 +133,7 @@ function SideBySide({ run, good }: { run: RunDetail; good: RunDetail }) {
         {parting < 0 && note("Both runs made the same calls, and they went the same way.")}
         {first > 0 && note(`${plural(first, "earlier step")} went the same way.`)}
         {pairs.slice(first, first + ROWS_AFTER).map((pair) => (
-          <PairRow key={pair.id} pair={pair} parting={pair.id === parting} />
+          <PairRow key={pair.id} pair={pair} parting={pair.id === parting} telling={pair === telling} />
         ))}
         {later > 0 && note(`And ${plural(later, "later step")}.`)}
       </ol>

@@ -31,10 +31,7 @@ export function SpanDetails({ traceId, span }: { traceId: string; span: Span }) 
                 <h3 className="px-4 font-medium empty:hidden">{group.name}</h3>
                 <dl>
                   {[...new Map(group.attributes)].map(([key, value]) => (
-                    <div
-                      key={key}
-                      className="grid grid-cols-[minmax(0,2fr)_minmax(0,3fr)] gap-3 px-4 py-0.5 font-mono hover:bg-sunken"
-                    >
+                    <div key={key} className="grid grid-cols-2 gap-3 px-4 py-0.5 font-mono hover:bg-sunken">
                       <dt className="wrap-anywhere text-muted">{key}</dt>
                       <dd>
                         <LongText text={value} limit={120} />

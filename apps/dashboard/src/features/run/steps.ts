@@ -85,12 +85,22 @@ export function stepsOf(run: RunDetail): Step[] {
 
 const subjectOf = (step: Step) => (step.kind === "call" ? step.call.name : step.attempt?.decision.schemaId);
 
-/** The step that the URL names; else the first failure, or failing that the first finding. */
+/** A failure that nothing made good. */
+export const stayedFailed = (step: Step): boolean =>
+  step.failed &&
+  (step.kind === "call" ? !step.call.rescued && !step.call.ranAnyway : step.attempt?.decision.outcome !== "ok");
+
+/** The step that the URL names; else the first failure that stayed one, the first failure, or the first finding. */
 export function stepAt(steps: Step[], { call, span, tool }: Focus): Step | undefined {
   if (typeof call === "number") return steps.find((step) => step.kind === "call" && step.index === call);
   const named = steps.filter((step) => (span ? step.spanId === span : subjectOf(step) === tool));
   const among = span || named.length ? named : steps;
-  return among.find((step) => step.failed) ?? among.find((step) => step.findings.length > 0) ?? named[0];
+  return (
+    among.find(stayedFailed) ??
+    among.find((step) => step.failed) ??
+    among.find((step) => step.findings.length > 0) ??
+    named[0]
+  );
 }
 
 export const focusOn = (step: Step): Focus =>

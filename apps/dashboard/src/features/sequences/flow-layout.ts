@@ -31,7 +31,7 @@ const TOOLS_PER_STEP = 6;
 /** Leaves room for a label under the thinnest node. */
 const MIN_PITCH = 22;
 const GAP = 10;
-const FULL_HEIGHT = 220;
+const FULL_HEIGHT = 260;
 
 /** Runs as a flow from their first tool call onwards. A column for each step, so that cycles need no special case. */
 export function layOutFlow(paths: Path[]) {

@@ -51,7 +51,7 @@ export function Flow({ paths }: { paths: Path[] }) {
                   x={node.step * pitch + NODE + 6}
                   y={node.y + node.height / 2}
                   dy="0.35em"
-                  className="fill-ink font-mono text-xs"
+                  className="fill-ink stroke-3 stroke-surface/80 font-mono text-xs [paint-order:stroke] [stroke-linejoin:round]"
                 >
                   {name.length > fits ? `${name.slice(0, fits - 1)}…` : name}{" "}
                   <tspan className="fill-soft font-sans">{formatCount(node.runs)}</tspan>

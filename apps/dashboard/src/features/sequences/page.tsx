@@ -1,11 +1,13 @@
 import { MAX_LIMIT } from "@toolglass/core/api/route";
 import { sequencesRoute } from "@toolglass/core/api/summaries";
+import { parseAsStringLiteral, useQueryState } from "nuqs";
 import { mapData, useRows, useScoped } from "../../lib/data.ts";
 import { formatCount, ratio } from "../../lib/format.ts";
 import { toolsIn } from "../../lib/tool-path.ts";
 import { useView } from "../../lib/view.tsx";
 import { Page } from "../../shell/page.tsx";
 import { NothingMatches } from "../../ui/empty.tsx";
+import { Segments } from "../../ui/menu.tsx";
 import { Amount, Rate } from "../../ui/numbers.tsx";
 import { Loaded, Panel } from "../../ui/panel.tsx";
 import { Table } from "../../ui/table.tsx";
@@ -71,7 +73,16 @@ function Pairs() {
   );
 }
 
+const ORDERS = [
+  ["runs", "Commonest"],
+  ["troubled", "Most bad runs"],
+] as const;
+
 function Sequences() {
+  const [order, setOrder] = useQueryState(
+    "order",
+    parseAsStringLiteral(ORDERS.map(([name]) => name)).withDefault("runs"),
+  );
   const { runsHref } = useView();
   const query = useRows({ source: "runs", by: ["path"], measures: ["runs", "troubled"], limit: MAX_LIMIT });
   const paths = mapData(query, (rows) =>
@@ -90,11 +101,15 @@ function Sequences() {
         </Loaded>
       </Panel>
       <Pairs />
-      <Panel title="Paths" hint="Runs that begin with the same calls in the same order">
+      <Panel
+        title="Paths"
+        hint="Runs whose first 12 calls are the same"
+        actions={<Segments label="Order" options={ORDERS} value={order} onChange={setOrder} />}
+      >
         <Loaded query={paths} height={320}>
           {(rows) => (
             <Table
-              rows={rows}
+              rows={rows.toSorted((a, b) => b[order] - a[order])}
               pageSize={10}
               rowKey={(row) => row.path}
               rowHref={(row) => runsHref(runsOf(row))}

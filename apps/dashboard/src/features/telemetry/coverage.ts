@@ -4,7 +4,7 @@ import type { Aspect } from "@toolglass/core/stacks";
 import { sum } from "../../lib/format.ts";
 import type { RunsTarget } from "../../lib/url.ts";
 
-export const MODEL_MEASURES = ["calls", "withUsage", "withPrompt", "withOutputSchema"] as const;
+export const MODEL_MEASURES = ["calls", "withUsage", "withPrompt", "withReply", "withOutputSchema"] as const;
 export const TOOL_MEASURES = ["calls", "withToolList", "withArguments", "withResult"] as const;
 
 type ModelRow = Row<"service" | "stack", (typeof MODEL_MEASURES)[number]>;
@@ -15,8 +15,8 @@ export interface Sight {
   of: number;
   noun: string;
   to: RunsTarget;
-  /** `unused`: nothing in the range needed it, or it cannot be told whether anything did. */
-  level: "visible" | "partly" | "hidden" | "unused";
+  /** `unused`: nothing in the range needed it. `unsure`: it cannot be told whether anything did. */
+  level: "visible" | "partly" | "hidden" | "unused" | "unsure";
 }
 
 export interface Coverage {
@@ -30,13 +30,15 @@ export interface Coverage {
 const NEARLY_ALL = 0.8;
 
 const levelOf = (seen: number, of: number): Sight["level"] =>
-  of === 0 ? "unused" : seen === 0 ? "hidden" : seen < of * NEARLY_ALL ? "partly" : "visible";
+  seen === 0 ? "hidden" : seen < of * NEARLY_ALL ? "partly" : "visible";
 
 export function coverageOf(services: string[], modelRows: ModelRow[], toolRows: ToolRow[]): Coverage[] {
   const modelsBy = groupBy(modelRows, (row) => row.service);
   const toolsBy = groupBy(toolRows, (row) => row.service);
   return services.map((service) => {
     const [models, tools] = [modelsBy.get(service) ?? [], toolsBy.get(service) ?? []];
+    // With replies hidden, tools may have been called unseen.
+    const none = models.some((row) => row.withReply) ? "unused" : "unsure";
     function sight<M extends string>(
       rows: Row<never, M | "calls">[],
       source: "modelCalls" | "toolCalls",
@@ -44,7 +46,7 @@ export function coverageOf(services: string[], modelRows: ModelRow[], toolRows: 
     ): Sight {
       const [seen, of] = [sum(rows, (row) => row[measure]), sum(rows, (row) => row.calls)];
       const noun = source === "toolCalls" ? "tool call" : "model call";
-      return { seen, of, noun, to: { source, measure, service }, level: levelOf(seen, of) };
+      return { seen, of, noun, to: { source, measure, service }, level: of ? levelOf(seen, of) : none };
     }
     const schemas = sight(models, "modelCalls", "withOutputSchema");
     return {
@@ -55,7 +57,7 @@ export function coverageOf(services: string[], modelRows: ModelRow[], toolRows: 
         arguments: sight(tools, "toolCalls", "withArguments"),
         results: sight(tools, "toolCalls", "withResult"),
         // Most calls ask for no structured output, so a share of all calls says nothing.
-        outputSchemas: { ...schemas, level: schemas.seen ? "visible" : "unused" },
+        outputSchemas: { ...schemas, level: schemas.seen ? "visible" : "unsure" },
         tokens: sight(models, "modelCalls", "withUsage"),
         prompts: sight(models, "modelCalls", "withPrompt"),
       },

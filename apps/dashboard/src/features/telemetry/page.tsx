@@ -13,7 +13,8 @@ const LEVELS = {
   visible: <Badge tone="good">Visible</Badge>,
   partly: <Badge tone="warn">Partly visible</Badge>,
   hidden: <Badge tone="warn">Not visible</Badge>,
-  unused: <Badge>None seen</Badge>,
+  unused: <Badge>Not used</Badge>,
+  unsure: <Badge>None seen</Badge>,
 };
 
 const GIVES: Record<Aspect, string> = {
@@ -67,12 +68,14 @@ function Service({ service, stacks, sights, unlinked }: Coverage & { unlinked: n
                 <span>{LEVELS[level]}</span>
                 <span className="text-muted text-xs max-md:col-span-2">
                   <RunsLink to={seen ? to : undefined}>
-                    {formatCount(seen)} of {plural(of, noun)}
+                    {of ? `${formatCount(seen)} of ${plural(of, noun)}` : `No ${noun}s`}
                   </RunsLink>
                 </span>
                 <div className="max-md:col-span-2">
                   <p className="text-muted">{GIVES[aspect]}</p>
-                  {level !== "visible" && [...advice].map((text) => <p key={text}>{withCode(text)}</p>)}
+                  {level !== "visible" &&
+                    level !== "unused" &&
+                    [...advice].map((text) => <p key={text}>{withCode(text)}</p>)}
                 </div>
               </li>
             );

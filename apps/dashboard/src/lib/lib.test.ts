@@ -1,0 +1,131 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { toCsv } from "./export.ts";
+import { formatCount, formatMs, formatPercent, formatUsd, fromWallClock, toWallClock } from "./format.ts";
+import { jsonLines } from "./json-lines.ts";
+import { bucketsOf, DAY, HOUR, resolveRange, stepFor } from "./range.ts";
+import { MAX_FIELDS, schemaFields } from "./schema-fields.ts";
+import { timeTicks } from "./series.ts";
+import { traceIdIn } from "./trace-id.ts";
+import { linksFor, VIEW_PARAMS } from "./url.ts";
+
+test.each([
+  [formatCount, 12_400, "12.4k"],
+  [formatCount, null, "–"],
+  [formatMs, 842, "842 ms"],
+  [formatMs, 999.7, "1 s"],
+  [formatMs, 1240, "1.24 s"],
+  [formatPercent, 38 / 905, "4.2%"],
+  [formatPercent, 0.0001, "<0.1%"],
+  [formatPercent, 0.9999, ">99.9%"],
+  [formatUsd, 0.00001, "<$0.0001"],
+  [formatUsd, null, "–"],
+])("%o writes %s as %s", (format, value, text) => expect(format(value)).toBe(text));
+
+test("CSV keeps formulas as text and numbers as numbers", () => {
+  expect(toCsv([["=1+1", " @SUM(A1)", "-2", -2, 'a,"b"', null]])).toBe(`'=1+1,' @SUM(A1),'-2,-2,"a,""b""",\r\n`);
+});
+
+describe("time", () => {
+  test("a time on any zone's clocks reads back as the same clock time", () => {
+    const zones = fc.constantFrom("UTC", "America/New_York", "Asia/Kathmandu", "Australia/Lord_Howe");
+    fc.assert(
+      fc.property(fc.integer({ min: 1.6e9, max: 1.9e9 }), zones, (seconds, zone) => {
+        const wall = toWallClock(seconds * 1000, zone);
+        expect(toWallClock(fromWallClock(wall, zone), zone)).toBe(wall);
+      }),
+    );
+    expect(fromWallClock("2027-03-14T03:30", "America/New_York")).toBe(Date.parse("2027-03-14T07:30Z"));
+  });
+
+  test("any range gets few buckets, of whole hours when it is long", () => {
+    fc.assert(
+      fc.property(fc.nat(2e9), fc.integer({ min: 1, max: 4e12 }), (seconds, length) => {
+        const range = { from: seconds * 1000, to: seconds * 1000 + length };
+        expect(bucketsOf(range, stepFor(range)).length).toBeLessThanOrEqual(61);
+        if (length >= DAY) expect(stepFor(range) % HOUR).toBe(0);
+      }),
+    );
+  });
+
+  test("the axis puts the date at the zone's own midnight", () => {
+    const from = Date.parse("2027-01-01T12:00Z");
+    const ticks = timeTicks({ from, to: from + DAY }, HOUR, "America/New_York");
+    expect(ticks.get(Date.parse("2027-01-02T05:00Z"))).toBe("Jan 2");
+  });
+
+  test("a link's mangled or backwards times still give a range", () => {
+    expect(VIEW_PARAMS.from.parse("2027-01-01T10:00:00 02:00")).toBe(Date.parse("2027-01-01T08:00Z"));
+    expect(VIEW_PARAMS.from.parse("12")).toBeNull();
+    expect(resolveRange({ range: "1h", from: 9 * DAY, to: 2 * DAY }, 0)).toEqual({ from: 2 * DAY - HOUR, to: 2 * DAY });
+  });
+});
+
+test("a link to runs carries the filters, and any name unchanged", () => {
+  fc.assert(
+    fc.property(fc.string({ unit: "grapheme" }), (tool) => {
+      const { searchParams } = new URL(linksFor({ range: "7d", service: "a&b" }).runsHref({ tool }), "http://x");
+      expect(Object.fromEntries(searchParams)).toEqual({ range: "7d", service: "a&b", tool });
+    }),
+  );
+});
+
+test("a trace id is found in a header, and not in a longer hash", () => {
+  const id = "4bf92f3577b34da6a3ce929d0e0e4736";
+  expect(traceIdIn(`00-${id.toUpperCase()}-00f067aa0ba902b7-01`)).toBe(id);
+  expect(traceIdIn(id + id)).toBeUndefined();
+});
+
+describe("JSON lines", () => {
+  test("put together, they are the value", () => {
+    fc.assert(
+      fc.property(fc.jsonValue({ maxDepth: 6 }), (value) => {
+        const lines = jsonLines(value as never);
+        const text = lines.map(
+          ({ key, text, comma }) => `${key === undefined ? "" : `${JSON.stringify(key)}:`}${text}${comma ? "," : ""}`,
+        );
+        expect(text.join("")).toBe(JSON.stringify(value));
+      }),
+    );
+  });
+
+  test("mark the one offending item, a missing key, and what fits nowhere", () => {
+    const lines = jsonLines({ "a/b": [1, "2"] }, [
+      { path: "/a~1b/*", pointer: "/a~1b/1", keyword: "type" },
+      { path: "/id", pointer: "/id", keyword: "required" },
+      { path: "/gone/x", keyword: "enum" },
+    ]);
+    const marked = lines.flatMap(({ text, marks }) => marks.map(({ keyword }) => [text, keyword]));
+    expect(marked).toEqual([
+      ["{", "enum"],
+      ['"2"', "type"],
+      ["missing", "required"],
+    ]);
+  });
+});
+
+describe("schema fields", () => {
+  test("follow references, unions and items, and stop at recursion", () => {
+    const node = {
+      type: "object",
+      required: ["kind"],
+      properties: { kind: { enum: ["a", "b"] }, next: { $ref: "#/$defs/node" } },
+    };
+    const list = { anyOf: [{ type: "array", items: { $ref: "#/$defs/node" } }, { type: "null" }] };
+    const fields = schemaFields({ $defs: { node }, properties: { list } });
+    expect(fields.map(({ path, summary, required }) => [path, summary, required])).toEqual([
+      ["/list", "array | null", false],
+      ["/list/*", "object", false],
+      ["/list/*/kind", '"a" | "b"', true],
+      ["/list/*/next", "object", false],
+    ]);
+  });
+
+  test("of a schema that doubles at each level are cut off", () => {
+    const level = (index: number) => ({
+      properties: { a: { $ref: `#/$defs/${index}` }, b: { $ref: `#/$defs/${index}` } },
+    });
+    const $defs = Object.fromEntries(Array.from({ length: 40 }, (_, index) => [index, level(index + 1)]));
+    expect(schemaFields({ $defs, ...level(0) })).toHaveLength(MAX_FIELDS);
+  });
+});
