@@ -77,6 +77,7 @@ export class Alerter {
   }
 
   async #checkRules(alerts: Map<string, Alert>): Promise<void> {
+    const at = Date.now();
     const byRule = groupBy(alerts.values(), ({ rule }) => rule);
     const changes: Alert[] = [];
     const errors: [string, string][] = [];
@@ -96,7 +97,7 @@ export class Alerter {
       this.#calmSince.delete(alert.id);
     }
     for (const [rule, reason] of errors) log.warn({ rule, reason }, "An alert rule could not be checked");
-    await this.checks.set("last", { at: Date.now(), errors });
+    await this.checks.set("last", { at, errors });
   }
 
   /** The rule's alerts that have fired or cleared. */

@@ -7,8 +7,8 @@ import { HOUR_MS } from "../store/slice-format.ts";
 /** A rare problem shows late, so the search goes back ten of its usual gaps, within these bounds. */
 const GAPS = 10;
 const [SHORTEST_LOOK_MS, LONGEST_LOOK_MS] = [6 * HOUR_MS, 48 * HOUR_MS];
-/** What a service showed within this time of its first span was there from the start. */
-const START_MS = 60_000;
+/** What shows this early in a service's stored life was there from the start, and only took a while to be used. */
+const START_SHARE = 0.1;
 /** A schema with more new versions than this changes with each request. */
 const MOST_VERSIONS = 3;
 const MOST_ARRIVALS = 8;
@@ -35,7 +35,8 @@ export async function onset(cube: Cube, scope: Scoped, problem: Problem, step: n
     cube.ask({ ...until, source: "attempts", by: ["service", "schemaId", "version"] }),
   ]);
   const debutOf = new Map(releases.map(({ service, firstSeen }) => [service, firstSeen ?? 0]));
-  const isPastStart = (service: string, time: number) => time > (debutOf.get(service) ?? 0) + START_MS;
+  const isPastStart = (service: string, time: number) =>
+    time - (debutOf.get(service) ?? 0) > START_SHARE * Math.abs(lastSeen - time);
 
   function arrivalsIn<D extends Arrival["dimension"]>(
     dimension: D,

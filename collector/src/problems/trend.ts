@@ -41,7 +41,8 @@ export function riseIn(findings: readonly number[], runs: readonly number[]): nu
     const [before, runsBefore] = [sum(findings.slice(0, at)), sum(runs.slice(0, at))];
     const isUpFrom = (start: number) =>
       sum(findings.slice(start)) / sum(runs.slice(start)) > (LEAST_FACTOR * before) / runsBefore;
-    if (!isUpFrom(at) || !isUpFrom(Math.max(at, end - Math.max(2, Math.ceil((end - at) / 4))))) continue;
+    if (!findings[at] || !isUpFrom(at) || !isUpFrom(Math.max(at, end - Math.max(2, Math.ceil((end - at) / 4)))))
+      continue;
     const split = logLikelihood(before, runsBefore) + logLikelihood(allFindings - before, allRuns - runsBefore);
     const gain = split - logLikelihood(allFindings, allRuns);
     if (gain > (best?.gain ?? LEAST_LOG_LIKELIHOOD)) best = { at, gain };

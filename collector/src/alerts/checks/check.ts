@@ -48,10 +48,12 @@ export function filtersOf(rule: Partial<Record<(typeof FILTERS)[number], string>
   return Object.fromEntries(FILTERS.flatMap((name) => (rule[name] ? [[name, rule[name]]] : [])));
 }
 
+export const wordFor = (dimension: string): string => dimension.replace(/Id$/, "");
+
 /** ` for tool "refund"`, or nothing. */
 export function forFilters(filters: Record<string, string>): string {
   const parts = Object.entries(filters).map(
-    ([name, value]) => `${name === "schemaId" ? "schema" : name} ${(name === "tool" ? shownTool : shown)(value)}`,
+    ([name, value]) => `${wordFor(name)} ${(name === "tool" ? shownTool : shown)(value)}`,
   );
   return parts.length > 0 ? ` for ${parts.join(", ")}` : "";
 }

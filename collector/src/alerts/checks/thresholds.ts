@@ -1,6 +1,16 @@
 import type { Dimension, Measure } from "@toolglass/core/measures";
 import { RATE_SOURCES, type RuleOf } from "../config.ts";
-import { type Check, counted, evidence, filtersOf, forFilters, percent, shownTool, windowOf } from "./check.ts";
+import {
+  type Check,
+  counted,
+  evidence,
+  filtersOf,
+  forFilters,
+  percent,
+  shownTool,
+  windowOf,
+  wordFor,
+} from "./check.ts";
 
 type RateRule = RuleOf<"failure_rate" | "retry_rate">;
 
@@ -21,7 +31,7 @@ const RETRIES: Record<RuleOf<"retry_rate">["of"], Ratio> = {
 
 const verbOf = ({ when, of }: RateRule) =>
   when === "failure_rate" ? "failed" : of === "toolCalls" ? "were retries" : "needed a retry";
-const forEach = (per: string | undefined) => (per ? `, for any one ${per}` : "");
+const forEach = (per: string | undefined) => (per ? `, for any one ${wordFor(per)}` : "");
 
 /** The rule's own filters, and the group that a row stands for. */
 function groupOf(rule: RateRule | RuleOf<"spend">, row: Partial<Record<Dimension, string>>) {
@@ -55,8 +65,7 @@ export const rate: Check<RateRule> = {
   },
 };
 
-const dollars = (amount: number) =>
-  `$${amount.toLocaleString("en", amount < 1 ? { maximumSignificantDigits: 3 } : { minimumFractionDigits: 2, maximumFractionDigits: 2 })}`;
+const dollars = (amount: number) => `$${amount > 0 && amount < 0.01 ? amount.toPrecision(2) : amount.toFixed(2)}`;
 
 export const spend: Check<RuleOf<"spend">> = {
   describe: (rule) =>

@@ -1,5 +1,5 @@
 import type { Message, ToolSet } from "@toolglass/core/facts";
-import { asText, type Json } from "@toolglass/core/json";
+import { asText, canonicalJson, type Json } from "@toolglass/core/json";
 import { CUT_MARK, isObscured } from "@toolglass/core/marks";
 import type { Finding, ModelCall } from "../run.ts";
 import { callFinding } from "./finding.ts";
@@ -14,7 +14,9 @@ const PREFIXED = /^[a-z]{1,4}[_-]?(\d{5,})$/;
 const definitionTexts = new WeakMap<ToolSet, string>();
 
 function definitionText(tools: ToolSet): string {
-  const text = definitionTexts.get(tools) ?? JSON.stringify([...tools.definitions.values()]).toLowerCase();
+  const text =
+    definitionTexts.get(tools) ??
+    canonicalJson(Array.from(tools.definitions.values(), (tool) => ({ ...tool }))).toLowerCase();
   definitionTexts.set(tools, text);
   return text;
 }

@@ -49,7 +49,8 @@ export function Onset({ problem: { id } }: { problem: Problem }) {
     <Panel title="First appeared when it began" hint={hint}>
       <Loaded query={query} height={72}>
         {({ began, fromTheStart, arrivals }) => {
-          if (fromTheStart) return note("It has been there since the first spans, so nothing earlier can be compared.");
+          if (fromTheStart)
+            return note("It has been there since about the first spans, so there is no time before it to compare.");
           if (arrivals.length === 0) return note("No release, model, schema version or set of tools was new then.");
           return (
             <ul className="divide-y">

@@ -4,6 +4,7 @@ import { ArrowRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { useCall } from "../../lib/data.ts";
 import { useView } from "../../lib/view.tsx";
+import { TermBadge } from "../../ui/badge.tsx";
 import { Empty } from "../../ui/empty.tsx";
 import { JsonView } from "../../ui/json-view.tsx";
 import { Link } from "../../ui/link.tsx";
@@ -23,12 +24,16 @@ function Part({ label, children }: { label: string; children: ReactNode }) {
   );
 }
 
-const findingIn = (run: RunDetail | undefined, { id }: Problem) => run?.findings.find(({ problem }) => problem === id);
+/** A run is analysed afresh when it is opened, so under newer rules its cause may read differently. */
+const findingIn = (run: RunDetail | undefined, { id, kind, subject }: Problem) =>
+  run?.findings.find(({ problem }) => problem === id) ??
+  run?.findings.find((finding) => finding.kind === kind && finding.subject === subject);
 
 function Shown({ run, problem }: { run: RunDetail; problem: Problem }) {
   const finding = findingIn(run, problem);
   const exhibit = finding && exhibitOf(run, finding, problem.cause);
   const finalReply = finding && finalReplyAfter(run, finding);
+  const isEvident = Boolean(exhibit?.text && exhibit.marks.length > 0) || finding?.message === exhibit?.sequel?.text;
   const hidden = <NotVisible why={run.contentExpired ? "This run's content has expired" : "The app did not send it"} />;
   const facts = {
     Run: run.name,
@@ -42,7 +47,7 @@ function Shown({ run, problem }: { run: RunDetail; problem: Problem }) {
   return (
     <div className="flex flex-col gap-3.5 p-4">
       <Facts facts={facts} />
-      {finding?.message && finding.message !== exhibit?.sequel?.text && (
+      {finding?.message && !isEvident && (
         <Part label="What went wrong">
           <LongText text={finding.message} />
         </Part>
@@ -59,6 +64,17 @@ function Shown({ run, problem }: { run: RunDetail; problem: Problem }) {
       {exhibit?.sequel && (
         <Part label={exhibit.sequel.label}>
           <JsonView text={exhibit.sequel.text} lines={8} />
+        </Part>
+      )}
+      {exhibit?.retry && (
+        <Part label="The next try">
+          <p className="mb-1.5 flex items-center gap-1.5">
+            <TermBadge term={exhibit.retry.outcome} />
+            {exhibit.text !== null && exhibit.retry.text === exhibit.text && "Sent unchanged"}
+          </p>
+          {exhibit.retry.text !== null && exhibit.retry.text !== exhibit.text && (
+            <JsonView text={exhibit.retry.text} lines={8} />
+          )}
         </Part>
       )}
       {finalReply !== undefined && (

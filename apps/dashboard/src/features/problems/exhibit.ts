@@ -12,6 +12,7 @@ export interface Exhibit {
   schema?: unknown;
   /** What came of it. */
   sequel?: { label: string; text: string };
+  retry?: { outcome: string; text: string | null };
 }
 
 function ofCall(run: RunDetail, call: RunDetail["toolCalls"][number], finding: Finding, cause: string): Exhibit {
@@ -20,7 +21,9 @@ function ofCall(run: RunDetail, call: RunDetail["toolCalls"][number], finding: F
     invented_argument: [{ path: cause, keyword: "suspected", message: "appears nowhere earlier in the conversation" }],
   };
   const answer = call.result ?? (call.outcome === "error" ? call.error : null);
+  const retry = run.toolCalls.find(({ retryOf }) => retryOf === finding.call);
   return {
+    retry: retry && { outcome: retry.outcome, text: retry.arguments },
     label: `Arguments of ${call.name}`,
     text: call.arguments,
     marks: marks[finding.kind] ?? call.violations,
@@ -36,12 +39,14 @@ export function exhibitOf(run: RunDetail, finding: Finding, cause: string): Exhi
   for (const { schemaId, version, fingerprint, attempts } of run.decisions) {
     const attempt = attempts.find(({ spanId }) => spanId === finding.spanId);
     if (!attempt || attempt.outcome === "provider_error") continue;
+    const next = attempts[attempts.indexOf(attempt) + 1];
     const schema = run.definitions[fingerprint ?? ""]?.schema;
     return {
       label: `Reply for ${schemaId}, version ${version}`,
       text: attempt.reply,
       marks: attempt.violations,
       schema,
+      retry: next && { outcome: next.outcome, text: next.reply },
     };
   }
   const turn = run.turns.find(({ spanId }) => spanId === finding.spanId);

@@ -44,3 +44,13 @@ const WORDS: Partial<Record<FindingKind, (cause: string) => string>> = {
 };
 
 export const causeWords = ({ kind, cause }: Problem): string => WORDS[kind]?.(cause) ?? (cause || "No message");
+
+/** With what was masked out of it set back. */
+export function Cause({ problem }: { problem: Problem }) {
+  const text = causeWords(problem);
+  return Array.from(text.matchAll(/(<[a-z]+>)|<?[^<]*/g), ({ 0: piece, 1: mask, index }) => (
+    <span key={index} className={mask && "font-normal text-muted"}>
+      {piece}
+    </span>
+  ));
+}

@@ -18,7 +18,7 @@ import { RunTable } from "../runs/run-table.tsx";
 import { StateActions } from "./actions.tsx";
 import { Contrast, Onset } from "./causes.tsx";
 import { Evidence } from "./evidence.tsx";
-import { causeWords, MarkBadge, runsOf } from "./parts.tsx";
+import { Cause, MarkBadge, runsOf } from "./parts.tsx";
 import { fillOf } from "./problem-table.tsx";
 
 const LATEST_RUNS = 8;
@@ -35,7 +35,9 @@ function Summary({ problem, allRuns }: { problem: Problem; allRuns: number }) {
           <p className="mb-1 flex flex-wrap items-center gap-1.5 text-muted">
             <TermBadge term={problem.kind} /> <MarkBadge problem={problem} /> in {problem.services.join(", ")}
           </p>
-          <h2 className="wrap-anywhere font-semibold text-xl tracking-tight max-sm:text-base">{causeWords(problem)}</h2>
+          <h2 className="wrap-anywhere font-semibold text-xl tracking-tight max-sm:text-base">
+            <Cause problem={problem} />
+          </h2>
         </div>
         <StateActions problem={problem} />
       </div>

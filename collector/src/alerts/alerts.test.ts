@@ -1,0 +1,92 @@
+import { readFileSync } from "node:fs";
+import type { Alert } from "@toolglass/core/api/alerts";
+import { afterEach, describe, expect, test, vi } from "vitest";
+import { parse } from "yaml";
+import { shown } from "./checks/check.ts";
+import { alertsConfig, type Rule } from "./config.ts";
+import { bodyOf } from "./formats.ts";
+import { afterAttempt, waitingIn } from "./outbox.ts";
+import { calmMsOf, cleared, fired } from "./transitions.ts";
+
+afterEach(() => vi.unstubAllEnvs());
+
+const RATE = { name: "Runs", when: "failure_rate", above: "5%" };
+const rule = alertsConfig.parse({ rules: [RATE] }).rules[0] as Rule;
+
+describe("the config", () => {
+  const faultOf = (config: object) =>
+    alertsConfig
+      .safeParse(config)
+      .error?.issues.map(({ path, message }) => `${path.join(".")}: ${message}`)
+      .join("; ");
+
+  test("has defaults, and a rate waits a fifth of its window before it clears", () => {
+    expect(rule).toMatchObject({ of: "runs", above: 0.05, minCount: 20, window: { ms: 900_000 } });
+    expect(calmMsOf(rule)).toBe(180_000);
+  });
+
+  test.for<[object, string]>([
+    [{ above: 5 }, "rules.0.above: must be a rate below 100%, such as 5% or 0.05"],
+    [{ window: 15 }, "rules.0.window: must be a duration such as 30s, 15m, 1h or 7d"],
+    [{ window: "soon" }, "rules.0.window: must be a duration such as 30s, 15m, 1h or 7d"],
+    [{ to: ["pager"] }, 'rules.0.to: no destination is named "pager"'],
+    [{ per: "tool" }, 'rules.0.per: runs have no tool: set "of" to toolCalls'],
+    [{ treshold: 1 }, 'rules.0: Unrecognized key: "treshold"'],
+  ])("refuses %j", ([change, fault]) => expect(faultOf({ rules: [{ ...RATE, ...change }] })).toBe(fault));
+
+  test("takes the manual's example", () => {
+    const [, yaml = ""] =
+      /```yaml(.*?)```/s.exec(readFileSync(new URL("../../../docs/alerts.md", import.meta.url), "utf8")) ?? [];
+    for (const name of ["SLACK_WEBHOOK_URL", "PAGERDUTY_KEY", "HOOK_TOKEN"]) vi.stubEnv(name, "https://hooks.example");
+    expect(alertsConfig.parse(parse(yaml).alerts).rules).toHaveLength(8);
+  });
+
+  test("refuses two rules of one name", () => expect(faultOf({ rules: [RATE, RATE] })).toMatch(/^rules.1.name/));
+
+  test.for<[object, RegExp]>([
+    [{ type: "slack", url: "https://hooks.example/hush" }, /^destinations.a.url: is a secret/],
+    [{ type: "slack", url: { env: "https://hooks.example/hush" } }, /variable that it names is not set$/],
+    [{ type: "pagerduty", routingKey: { env: "ABSENT_KEY" } }, /variable ABSENT_KEY is not set$/],
+    [{ type: "webhook", url: { env: "ABSENT_URL" } }, /variable ABSENT_URL is not set$/],
+    [{ type: "webhook", url: { env: "NO_URL" } }, /must be an http or https address$/],
+    [{ type: "webhook", url: "https://me:hush@hooks.example" }, /must not hold a user name or password$/],
+  ])("refuses %j without repeating the secret", ([a, fault]) => {
+    vi.stubEnv("NO_URL", "file:///hush");
+    expect(faultOf({ destinations: { a } })).toMatch(fault);
+    expect(faultOf({ destinations: { a } })).not.toContain("hush");
+  });
+});
+
+const fire = (now: number, earlier: Alert[] = [], summary = "") =>
+  fired(rule, { subject: "", summary, path: "/" }, { earlier, to: ["hook"], site: "", now });
+
+test("collectors agree on an alert's id whatever their clocks, and the next alert has another", () => {
+  expect(fire(1000).id).toBe(fire(5000).id);
+  expect(fire(9000, [cleared(fire(1000), 2000)]).id).not.toBe(fire(1000).id);
+});
+
+test("retries back off, heed Retry-After, end after a day, and hold back the clearing", () => {
+  const alert = cleared(fire(0), 10);
+  const [waiting, ...behind] = waitingIn([alert]) as any;
+  expect([waiting.delivery.event, behind]).toEqual(["firing", []]);
+  const after = (attempts: number, now: number, retryAfterMs?: number) =>
+    afterAttempt({ alert, delivery: { ...waiting.delivery, attempts } }, { error: "HTTP 429", retryAfterMs }, now);
+  expect([after(0, 0), after(3, 0), after(2000, 0), after(0, 0, 30_000)].map(({ at }) => at)).toEqual([
+    1000, 8000, 300_000, 30_000,
+  ]);
+  expect(after(9, alert.firedAt + 86_400_000)).toMatchObject({ status: "failed", attempts: 10, error: "HTTP 429" });
+});
+
+test("a name cannot mention, link or break a line in Slack", () => {
+  const notice = {
+    ...fire(0, [], shown("<!here> &\n<http://a.example|b>")),
+    event: "firing" as const,
+    url: "http://localhost/",
+  };
+  const { blocks } = bodyOf({ type: "slack", url: "" }, notice) as any;
+  expect(blocks[1].text).toEqual({
+    type: "plain_text",
+    emoji: false,
+    text: '"&lt;!here&gt; &amp; &lt;http://a.example|b&gt;"',
+  });
+});

@@ -1,0 +1,265 @@
+import { rmSync } from "node:fs";
+import { alertsRoute, alertTestRoute } from "@toolglass/core/api/alerts";
+import { problemStateRoute } from "@toolglass/core/api/problems";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { newStore, startToolglass, type Toolglass } from "../../test/harness.ts";
+import { type Inbox, startInbox } from "./inbox.ts";
+import { deliver, many, shelving, visit } from "./library.ts";
+
+const HOUR = 3_600_000;
+const until = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 30_000, interval: 40 });
+const alertsOf = (toolglass: Toolglass) => toolglass.client.call(alertsRoute, {});
+
+/** Waits for a check that began after now, and for its messages. */
+async function checked(toolglass: Toolglass) {
+  for (let round = 0; round < 2; round++) {
+    const now = Date.now();
+    await until(async () => expect((await alertsOf(toolglass)).rules[0]?.checkedAt).toBeGreaterThan(now));
+  }
+}
+
+const failing = (count: number, result = "Error: reader Ada Lovelace owes a fine") =>
+  many(count, () => visit({ result }));
+
+describe("rules and formats", () => {
+  let inbox: Inbox;
+  let toolglass: Toolglass;
+  const told = (rule: string) =>
+    inbox.taken("/hook").flatMap((body) => (body.rule === rule ? [`${body.status}: ${body.summary}`] : []));
+  const send = (service: string, spans: ReturnType<typeof visit>) =>
+    deliver(toolglass, spans, { "service.name": service });
+
+  beforeAll(async () => {
+    inbox = await startInbox();
+    const rule = (service: string, rest: object) => ({
+      name: service,
+      service,
+      to: ["hook"],
+      clearAfter: "0s",
+      ...rest,
+    });
+    const alerts = {
+      every: "100ms",
+      destinations: {
+        hook: { type: "webhook", url: `${inbox.url}/hook`, token: { env: "HOOK_TOKEN" } },
+        chat: { type: "slack", url: { env: "SLACK_URL" } },
+        pager: { type: "pagerduty", url: `${inbox.url}/v2/enqueue`, routingKey: { env: "PAGER_KEY" } },
+      },
+      rules: [
+        rule("tools", { when: "failure_rate", of: "toolCalls", per: "tool", above: "50%", minCount: 4, to: undefined }),
+        rule("retries", { when: "retry_rate", above: 0.2, minCount: 2 }),
+        rule("problems", { when: "new_problem" }),
+        rule("names", { when: "new_invented_name", to: ["hook", "chat"] }),
+        rule("schemas", { when: "schema_regression" }),
+        rule("spend", { when: "spend", aboveUsd: 0.001 }),
+        rule("silence", { when: "silence", window: "1500ms" }),
+      ],
+    };
+    const env = {
+      HOOK_TOKEN: "secret-token",
+      SLACK_URL: `${inbox.url}/services/secret-path`,
+      PAGER_KEY: "secret-key",
+      TOOLGLASS_PUBLIC_URL: "https://glass.example/",
+    };
+    toolglass = await startToolglass({ config: { alerts }, env });
+  });
+  afterAll(() => Promise.all([toolglass.stop(), inbox.stop()]));
+
+  test.concurrent("a failure rate waits for its count, fires once in each format, and clears once", async () => {
+    await send("tools", failing(3));
+    await checked(toolglass);
+    expect(told("tools")).toEqual([]);
+    await send("tools", failing(1));
+    await checked(toolglass);
+    await send(
+      "tools",
+      many(4, () => visit()),
+    );
+    await checked(toolglass);
+
+    const summary =
+      '100% (4 of 4) of tool calls failed in the last 15m for service "tools", tool "find_book"; the limit is 50%';
+    expect(told("tools")).toEqual([`firing: ${summary}`, `cleared: ${summary}`]);
+    const { body, headers } = inbox.received.find((one) => one.body.rule === "tools") as any;
+    expect(body.url).toMatch(/^https:\/\/glass\.example\/problems\?service=tools&subject=find_book&from=/);
+    expect(headers).toMatchObject({ authorization: "Bearer secret-token", "idempotency-key": `${body.id}-firing` });
+
+    const keys = { routing_key: "secret-key", dedup_key: body.id };
+    const payload = {
+      summary: `tools: ${summary}`,
+      source: "glass.example",
+      severity: "error",
+      timestamp: body.firedAt,
+    };
+    expect(inbox.taken("/v2/enqueue")).toMatchObject([
+      { ...keys, event_action: "trigger", payload, links: [{ href: body.url }] },
+      { ...keys, event_action: "resolve" },
+    ]);
+    const [firing, cleared] = inbox.taken("/services/secret-path").filter(({ text }) => text.endsWith("tools"));
+    expect([firing.text, cleared.text]).toEqual(["Firing: tools", "Cleared: tools"]);
+    expect(firing.blocks).toMatchObject([
+      { type: "header", text: { type: "plain_text" } },
+      { type: "section", text: { type: "plain_text", text: summary } },
+      { type: "context", elements: [{ text: expect.stringContaining(`<${body.url.replaceAll("&", "&amp;")}|`) }] },
+    ]);
+  });
+
+  test.concurrent("a retry rate", async () => {
+    const retried = () => {
+      const [[first], [second]] = [shelving("1", "crime", Date.now() - 2000), shelving("1", "poetry")] as any;
+      return [first, { ...second, traceId: first.traceId, parentSpanId: first.parentSpanId }];
+    };
+    await send("retries", [...retried(), ...shelving("1", "poetry")]);
+    await until(() =>
+      expect(told("retries")).toEqual([expect.stringContaining("50% (1 of 2) of decisions needed a retry")]),
+    );
+  });
+
+  test.concurrent("a new problem fires, clears when resolved and fires when it returns; an old or harmless one never", async () => {
+    const old = visit({ at: Date.now() - 2 * HOUR, result: "Error: closed" });
+    await send("problems", [
+      ...old,
+      ...failing(1, "Error: closed"),
+      ...visit({ args: { title: "Dune", colour: "red" } }),
+    ]);
+    await send("problems", failing(2, "Error: Ada Lovelace is barred"));
+    await checked(toolglass);
+    const id = new URL(inbox.taken("/hook").find(({ rule }) => rule === "problems").url).searchParams.get("id") ?? "";
+    await toolglass.client.call(problemStateRoute, { id, state: "resolved" });
+    await checked(toolglass);
+    await send("problems", visit({ at: Date.now() - 1000, result: "Error: Ada Lovelace is barred" }));
+    await checked(toolglass);
+    expect(told("problems").map((line) => line.split(" in the last")[0])).toEqual([
+      'firing: New problem: tool error in "find_book", 2 runs',
+      'cleared: New problem: tool error in "find_book", 2 runs',
+      'firing: Returned problem: tool error in "find_book", 3 runs',
+    ]);
+  });
+
+  test.concurrent("invented names are cut to what looks like a name, and a flood of them is one more message", async () => {
+    const invented = (tool: string) => visit({ tool, result: "Error: no such tool" });
+    await send("names", invented('mail<!channel>({"to":"Ada Lovelace"})'));
+    await until(() =>
+      expect(told("names")).toEqual([expect.stringContaining('New invented tool name "mail…", 1 run')]),
+    );
+    await send(
+      "names",
+      many(30, (index) => invented(`tool_${index}`)),
+    );
+    await checked(toolglass);
+    expect(told("names")).toHaveLength(11);
+    expect(told("names")).toContainEqual(expect.stringContaining("21 more alerts of this rule"));
+  });
+
+  test.concurrent("a schema version worse than the last", async () => {
+    const first = many(40, () => shelving("1", "poetry", Date.now() - 3 * HOUR));
+    await send("schemas", [...first, ...many(20, (index) => shelving("2", index % 2 ? "crime" : "poetry"))]);
+    await checked(toolglass);
+    expect(told("schemas")).toEqual([
+      'firing: Version "2" of schema "shelving" is worse than the last: 50% (10 of 20) of first replies are invalid, against 0% (0 of 40) in "1"',
+    ]);
+  });
+
+  test.concurrent("spend", async () => {
+    await send("spend", [...visit(), ...many(9, () => visit({ at: Date.now() - 2 * HOUR }))]);
+    await checked(toolglass);
+    expect(told("spend")).toEqual([]);
+    await send(
+      "spend",
+      many(3, () => visit()),
+    );
+    await until(() =>
+      expect(told("spend")).toEqual([expect.stringContaining("$0.0012 spent on 8 model calls in the last 1h")]),
+    );
+  });
+
+  test.concurrent("silence", async () => {
+    await until(() =>
+      expect(told("silence")).toEqual(['firing: No spans from service "silence" for 1500ms; none is stored']),
+    );
+    await send("silence", visit({ at: Date.now() + 60_000 }));
+    await until(() => expect(told("silence")[1]).toMatch(/^cleared/));
+  });
+
+  test("a sample goes to every destination, and a redirect is a failure that is not followed", async () => {
+    inbox.statuses.set("/services/secret-path", 307);
+    const { results } = await toolglass.client.call(alertTestRoute, {});
+    expect(results.map(({ error }) => error)).toEqual([null, "HTTP 307: redirects are not followed", null]);
+    expect(inbox.taken("/v2/enqueue").slice(-2)).toMatchObject([
+      { event_action: "trigger" },
+      { event_action: "resolve" },
+    ]);
+    expect(inbox.taken("/elsewhere")).toEqual([]);
+    await expect(toolglass.client.call(alertTestRoute, { destination: inbox.url })).rejects.toMatchObject({
+      status: 404,
+    });
+  });
+
+  test("no message holds captured text, and no answer or log line a secret", async () => {
+    expect(JSON.stringify(inbox.received)).not.toMatch(/Lovelace|Dune|crime|channel/);
+    expect(JSON.stringify(await alertsOf(toolglass)) + toolglass.output()).not.toMatch(/secret/);
+  });
+});
+
+async function setUp() {
+  const [inbox, store] = [await startInbox(), newStore()];
+  const started: Toolglass[] = [];
+  onTestFinished(async () => {
+    await Promise.all(started.map((toolglass) => toolglass.stop()));
+    inbox.stop();
+    rmSync(store.TOOLGLASS_DATA_DIR, { recursive: true });
+  });
+  const rule = { name: "Runs", when: "failure_rate", of: "toolCalls", above: 0.5, minCount: 2, clearAfter: "0s" };
+  const destinations = { hook: { type: "webhook", url: `${inbox.url}/hook` } };
+  async function start() {
+    started.push(await startToolglass({ store, config: { alerts: { every: "100ms", destinations, rules: [rule] } } }));
+    return started.at(-1) as Toolglass;
+  }
+  return { inbox, start, statuses: () => inbox.taken("/hook").map(({ status }) => status) };
+}
+
+test("a failed delivery is shown and retried across a crash, in order, and nothing is told twice", async () => {
+  const { inbox, start, statuses } = await setUp();
+  inbox.statuses.set("/hook", 503);
+  const first = await start();
+  await deliver(first, failing(2));
+  await until(async () =>
+    expect((await alertsOf(first)).alerts).toMatchObject([{ deliveries: [{ status: "pending", error: "HTTP 503" }] }]),
+  );
+  await first.stop(process.env.TEST_CLICKHOUSE_URL ? "SIGTERM" : "SIGKILL");
+
+  const second = await start();
+  await checked(second);
+  expect((await alertsOf(second)).alerts).toMatchObject([{ clearedAt: null }]);
+  await deliver(
+    second,
+    many(3, () => visit()),
+  );
+  await checked(second);
+  inbox.statuses.delete("/hook");
+  await until(() => expect(statuses()).toEqual(["firing", "cleared"]));
+  await checked(second);
+  expect(new Set(inbox.received.map(({ body }) => body.id)).size).toBe(1);
+  expect(statuses()).toHaveLength(2);
+});
+
+test.runIf(process.env.TEST_CLICKHOUSE_URL)(
+  "of several collectors one tells, and another takes over when it dies",
+  async () => {
+    const { start, statuses } = await setUp();
+    const [first, second, third] = [await start(), await start(), await start()];
+    await deliver(third, failing(2));
+    await until(async () =>
+      expect((await alertsOf(second)).alerts).toMatchObject([{ deliveries: [{ status: "delivered" }] }]),
+    );
+    await checked(second);
+    await first.stop("SIGKILL");
+    await deliver(
+      third,
+      many(3, () => visit()),
+    );
+    await until(() => expect(statuses()).toContain("cleared"));
+    await checked(third);
+    expect(statuses()).toEqual(["firing", "cleared"]);
+  },
+);
