@@ -30,7 +30,8 @@ export async function deleteRuns(options: DeleteOptions): Promise<void> {
   if (!by || more.length > 0) throw new Error("Give exactly one of --user, --session, --run and --service");
   const client = connect("admin");
   const selection = { by, value: options[by] ?? "" };
-  const named = (runs: number) => `${counted(runs, "run")} of the ${by} ${selection.value}`;
+  const named = (runs: number) =>
+    `${counted(runs, "run")} ${by === "run" ? "with the trace id" : `of the ${by}`} ${selection.value}`;
 
   if (options.dryRun || (process.stdin.isTTY && !options.yes)) {
     const found = await client.call(deleteRoute, { ...selection, dryRun: true });
@@ -45,9 +46,7 @@ export async function deleteRuns(options: DeleteOptions): Promise<void> {
     await sleep(POLL_MS);
   }
   progress.clear();
-  report(options, deleted, ({ runs }) => [
-    runs > 0 ? `Deleted ${named(runs)}.` : `No run matches the ${by} ${selection.value}.`,
-  ]);
+  report(options, deleted, ({ runs }) => [runs > 0 ? `Deleted ${named(runs)}.` : `Found ${named(0)}.`]);
 }
 
 async function adminRequest(path: string, init?: RequestInit): Promise<Response> {

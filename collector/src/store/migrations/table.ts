@@ -18,13 +18,14 @@ const SYNCED = "fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fs
 const CHEAP_PARTS =
   "merge_selector_base = 16, auto_statistics_types = '', ratio_of_defaults_for_sparse_serialization = 1";
 
-// A server would keep a replaced part, and any deleted rows in it, for eight minutes in case the new one was not synced.
-const COMMON = `${SYNCED}, ${CHEAP_PARTS}, old_parts_lifetime = 0`;
+// By default a replaced part, with any deleted rows in it, stays on disk for minutes.
+const TIDY =
+  "old_parts_lifetime = 0, cleanup_delay_period = 1, max_cleanup_delay_period = 1, cleanup_delay_period_random_add = 0";
 
 /** Safe to repeat, and to run from several collectors at once. */
 export async function createTable(db: Database, { name, columns, engine, shardBy, settings }: Table): Promise<void> {
   const local = localTable(db, name);
-  const allSettings = settings ? `${COMMON}, ${settings}` : COMMON;
+  const allSettings = [SYNCED, CHEAP_PARTS, TIDY, settings].filter(Boolean).join(", ");
   await db.runOnEveryShard(
     raw(`CREATE TABLE IF NOT EXISTS ${local} (${columns}) ENGINE = ${engine} SETTINGS ${allSettings}`),
   );
