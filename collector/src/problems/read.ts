@@ -90,7 +90,9 @@ export async function readProblems({ db, cube, triage }: Store, scope: Scoped) {
   const problems = Array.from(
     groupBy(histories, ({ problem }) => problem),
     ([id, places]): Problem => {
-      const [{ finding, subject, cause }] = places;
+      const [{ finding, subject }] = places;
+      // Runs whose content has expired no longer say it.
+      const cause = places.find((place) => place.cause)?.cause ?? "";
       const { runs = 0, troubledRuns = 0, users = 0 } = reach.get(id) ?? {};
       const own = stepsOf.get(id) ?? [];
       const trend = seriesOf(own, ({ findings }) => findings, scope, step);
