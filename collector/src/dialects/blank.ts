@@ -29,6 +29,7 @@ export const newTool = (name: string, callId: string | undefined): ToolFact => (
   arguments: undefined,
   result: undefined,
   definition: undefined,
+  version: undefined,
   handedOff: undefined,
   sideEffect: undefined,
   replayed: undefined,

@@ -1,4 +1,4 @@
-import type { Json } from "@toolglass/core/json";
+import { isShallow, type Json } from "@toolglass/core/json";
 import { LRUCache } from "lru-cache";
 
 const MAX_NAMES = 10_000;
@@ -25,5 +25,5 @@ export function interned<T extends object | undefined>(read: (json: Json) => T):
     sizeCalculation: (_, text) => text.length + 100,
     memoMethod: (_text, _stale, { context }) => ({ value: read(context as Json) }),
   });
-  return (json) => known.memo(JSON.stringify(json), { context: json }).value;
+  return (json) => (isShallow(json) ? known.memo(JSON.stringify(json), { context: json }).value : read(json));
 }

@@ -61,6 +61,7 @@ export function withOwnAttributes(fact: Fact, attributes: Attributes): Fact {
     fact.sideEffect = attributes.flag(TOOLGLASS.sideEffect) ?? fact.sideEffect;
     fact.replayed = attributes.flag(TOOLGLASS.replayed);
     const schema = attributes.read(TOOLGLASS.schemaJson, internedSchema);
+    fact.version = attributes.text(TOOLGLASS.schemaVersion);
     if (schema) fact.definition = { name: fact.name, description: attributes.text("gen_ai.tool.description"), schema };
     return fact;
   }

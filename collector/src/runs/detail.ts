@@ -2,18 +2,13 @@ import { durationOf, type ModelCall, type Run, type ToolCall } from "@toolglass/
 import { errorText } from "@toolglass/analysis/wording";
 import type { RunDetail } from "@toolglass/core/api/runs";
 import type { SpanError, Violation } from "@toolglass/core/facts";
-import { type Json, MAX_DEPTH } from "@toolglass/core/json";
+import { isShallow, type Json } from "@toolglass/core/json";
 import { CUT_MARK, cut } from "@toolglass/core/marks";
 import { schemasOf } from "../settle/definitions.ts";
 import { isInProgress } from "./in-progress.ts";
 
 /** The texts of one answer share about this many characters, so a longer run shows less of each. */
 const TEXT_BUDGET = 20_000_000;
-
-function isShallow(value: Json | undefined, depth = 0): boolean {
-  if (typeof value !== "object" || value === null) return true;
-  return depth < 4 * MAX_DEPTH && Object.values(value).every((member) => isShallow(member, depth + 1));
-}
 
 /** Text as it is, and a value as JSON in the order that it was sent. */
 export function shown(value: Json, length: number): string {

@@ -1,13 +1,11 @@
 import { analyse } from "@toolglass/analysis/analyse";
 import { linkOf } from "@toolglass/analysis/link";
-import type { Rules } from "@toolglass/analysis/rules";
 import type { SpanFact } from "@toolglass/core/facts";
 import { groupBy } from "@toolglass/core/group-by";
 import { LRUCache } from "lru-cache";
 import { factsOf } from "../dialects/index.ts";
 import type { Chunk } from "../otlp/chunk.ts";
 import { Output } from "../otlp/cursor.ts";
-import type { Decoder } from "../otlp/decode.ts";
 import { traceOf } from "../otlp/trace.ts";
 import { writeBlock } from "../store/native.ts";
 import { BUCKETS_AN_HOUR, versionOf } from "../store/slice-format.ts";
@@ -21,8 +19,8 @@ export interface SettleInput {
   epoch: number;
   /** Links to settle, each with every trace that ever had it. Without this, each trace is settled by itself. */
   groups?: [link: string, traceIds: string[]][];
-  /** Counts the spans and reads nothing from them: the last resort for a run that analysis cannot finish. */
-  bare?: boolean;
+  /** Runs that analysis could not finish, by key. Their spans are counted, and nothing is read from them. */
+  bare: ReadonlySet<string>;
   /** The last task's definitions did not reach storage. */
   resendDefinitions: boolean;
 }
@@ -50,6 +48,8 @@ interface ReadTrace {
   everySpan: SpanFact[];
 }
 
+const bytesOf = (chunks: readonly Chunk[]) => chunks.reduce((sum, { records }) => sum + records.length, 0);
+
 class Settling {
   readonly out = new Output(2 ** 20);
   readonly activity = new Map<number, SettleOutput["activity"][number]>();
@@ -59,14 +59,16 @@ class Settling {
 
   constructor(
     private readonly input: SettleInput,
-    private readonly decoder: Decoder,
-    private readonly rules: Rules,
+    private readonly material: Material,
   ) {}
 
-  read(id: string, chunks: readonly Chunk[]): ReadTrace {
-    const { spans, superseded } = traceOf(id, chunks, this.decoder);
+  read(id: string, chunks: readonly Chunk[], runKey = id): ReadTrace {
+    this.material.progress.begin(bytesOf(chunks), runKey);
+    const { spans, superseded } = traceOf(id, chunks, this.material.decoder);
     const read = spans.map((span) => factsOf(span));
-    const facts = this.input.bare ? read.map((span): SpanFact => ({ ...span, fact: { kind: "other" } })) : read;
+    const facts = this.input.bare.has(runKey)
+      ? read.map((span): SpanFact => ({ ...span, fact: { kind: "other" } }))
+      : read;
     return {
       chunks,
       facts,
@@ -75,7 +77,8 @@ class Settling {
   }
 
   write(key: string, { chunks, facts, everySpan }: ReadTrace): void {
-    const run = facts.length > 0 ? analyse(facts, this.rules) : undefined;
+    this.material.progress.begin(bytesOf(chunks), key);
+    const run = facts.length > 0 ? analyse(facts, this.material.rules) : undefined;
     if (run) this.definitions.add(run);
     const received = chunks.reduce((latest, chunk) => Math.max(latest, chunk.received), 0);
     for (const slice of slicesOf(
@@ -94,6 +97,7 @@ class Settling {
   }
 
   flush(): void {
+    this.material.progress.begin(this.#spans * 100);
     if (this.#block.length > 0) writeBlock(this.out, SLICE_COLUMNS, this.#block);
     this.#block = [];
     this.#spans = 0;
@@ -104,19 +108,19 @@ const hasParentlessModelSpan = (spans: readonly SpanFact[]) =>
   spans.some(({ parentId, fact }) => !parentId && fact.kind === "model");
 
 /** Analyses whole traces, and gives the rows that replace their old ones. */
-export function settleTask(input: SettleInput, { chunks, decoder, rules }: Material): SettleOutput {
+export function settleTask(input: SettleInput, material: Material): SettleOutput {
   if (input.resendDefinitions) storedDefinitions.clear();
-  const settling = new Settling(input, decoder, rules);
-  const byTrace = groupBy(chunks, ({ traceId }) => traceId);
+  const settling = new Settling(input, material);
+  const byTrace = groupBy(material.chunks, ({ traceId }) => traceId);
   const links: SettleOutput["links"] = [];
   const relinked: string[] = [];
   const large: SettleOutput["large"] = [];
 
   for (const [link, traceIds] of input.groups ?? []) {
-    const traces = traceIds.map((id) => settling.read(id, byTrace.get(id) ?? []));
+    const traces = traceIds.map((id) => settling.read(id, byTrace.get(id) ?? [], link));
     settling.write(link, {
       chunks: traces.flatMap((trace) => trace.chunks),
-      facts: traces.flatMap(({ facts }) => (linkOf(facts) === link ? facts : [])),
+      facts: traces.flatMap(({ facts }) => (input.bare.has(link) || linkOf(facts) === link ? facts : [])),
       everySpan: traces.flatMap((trace) => trace.everySpan),
     });
   }
@@ -130,7 +134,7 @@ export function settleTask(input: SettleInput, { chunks, decoder, rules }: Mater
       large.push({
         traceId: id,
         records: trace.facts.length,
-        bytes: ofTrace.reduce((sum, { records }) => sum + records.length, 0),
+        bytes: bytesOf(ofTrace),
       });
     }
     settling.write(id, link ? { ...trace, facts: [] } : trace);

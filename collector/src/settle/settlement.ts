@@ -1,21 +1,24 @@
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { log } from "../log.ts";
 import { metrics } from "../metrics.ts";
 import { type Database, insertRows } from "../store/database.ts";
 import { insertLinks, linksOf, membersOf } from "../store/links.ts";
 import { readChunkRows } from "../store/spans.ts";
+import { inBatches } from "../store/sql.ts";
 import { State } from "../store/state.ts";
 import { AnalysisError, type Analyst } from "../worker/analyst.ts";
 import type { RecentTraces } from "./recent-traces.ts";
 import type { SettleInput, SettleOutput } from "./settle-task.ts";
 
-type Group = [link: string, traceIds: string[]];
+type Group = [runKey: string, traceIds: string[]];
 
 /** Analyses traces again from all their stored spans, and replaces their rows. */
 export class Settlement {
   readonly #epochs: State<number>;
   #epoch: number | undefined;
   #resendDefinitions = false;
+  readonly #poisonous = new LRUCache<string, "analysis_failed" | "unreadable">({ max: 1000 });
 
   constructor(
     private readonly db: Database,
@@ -41,6 +44,7 @@ export class Settlement {
     const epoch = (await this.epoch()) + 1;
     await this.#epochs.set("rules", epoch);
     this.#epoch = epoch;
+    this.#poisonous.clear();
     return epoch;
   }
 
@@ -49,7 +53,7 @@ export class Settlement {
     try {
       const epoch = await this.epoch();
       const outputs = await this.#analyse(
-        traceIds.map((id): Group => ["", [id]]),
+        traceIds.map((id): Group => [id, [id]]),
         epoch,
         false,
       );
@@ -81,33 +85,33 @@ export class Settlement {
     return rows.concat(await readChunkRows(this.db, unknown, "settle"));
   }
 
-  /** When analysis fails, the batch is halved until the run at fault stands alone. */
-  async #analyse(units: readonly Group[], epoch: number, areLinked: boolean, bare = false): Promise<SettleOutput[]> {
-    const rows = await this.#rowsOf(new Set(units.flatMap(([, traceIds]) => traceIds)));
+  /** A run that analysis cannot finish is tried once more for its spans alone, and never holds up the others for long. */
+  async #analyse(runs: readonly Group[], epoch: number, areLinked: boolean): Promise<SettleOutput[]> {
+    const readable = runs.filter(([key]) => this.#poisonous.get(key) !== "unreadable");
+    const rows = await this.#rowsOf(new Set(readable.flatMap(([, traceIds]) => traceIds)));
+    const groups = areLinked ? readable : undefined;
     const input: SettleInput = {
       epoch,
-      bare,
-      groups: areLinked ? [...units] : undefined,
+      groups,
+      bare: new Set(this.#poisonous.keys()),
       resendDefinitions: this.#resendDefinitions,
     };
     this.#resendDefinitions = false;
     try {
       return [await this.analyst.run("settle", input, rows)];
     } catch (error) {
-      if (!(error instanceof AnalysisError)) throw error;
-      if (units.length > 1) {
-        const half = Math.ceil(units.length / 2);
-        return [
-          ...(await this.#analyse(units.slice(0, half), epoch, areLinked)),
-          ...(await this.#analyse(units.slice(half), epoch, areLinked)),
-        ];
+      if (!(error instanceof AnalysisError) || readable.length === 0) throw error;
+      const [culprit] = readable.find(([key]) => key === error.runKey || readable.length === 1) ?? [];
+      if (culprit) {
+        const reason = this.#poisonous.has(culprit) ? "unreadable" : "analysis_failed";
+        this.#poisonous.set(culprit, reason);
+        metrics.unanalysed.inc({ reason });
+        log.error({ run: culprit, reason, cause: error.message }, "A run could not be analysed");
       }
-      log.error(
-        { traceId: units[0]?.[1][0], err: error },
-        bare ? "A run could not be read" : "A run could not be analysed; only its spans are counted",
-      );
-      metrics.unanalysed.inc({ reason: bare ? "unreadable" : "analysis_failed" });
-      return bare ? [] : this.#analyse(units, epoch, areLinked, true);
+      const outputs: SettleOutput[] = [];
+      for (const part of inBatches(readable, Math.ceil(readable.length / 2)))
+        outputs.push(...(await this.#analyse(part, epoch, areLinked)));
+      return outputs;
     }
   }
 

@@ -5,6 +5,7 @@ import { type Chunk, readChunks } from "../otlp/chunk.ts";
 import { Decoder } from "../otlp/decode.ts";
 import { SharedValue } from "../otlp/long-value.ts";
 import { decodeValue } from "../otlp/values.ts";
+import { Progress } from "./progress.ts";
 import { type Material, TASKS, type TaskReply, type TaskRequest } from "./tasks.ts";
 
 // Analysis runs here, so that a slow or poisonous run can neither hold up requests nor take the process down.
@@ -14,7 +15,8 @@ interface Shared {
   value: SharedValue;
 }
 
-const rules: Rules = workerData;
+const rules: Rules = workerData.rules;
+const progress = new Progress(workerData.progress);
 const cache = new LRUCache<string, Shared>({ maxSize: 24 * 2 ** 20, sizeCalculation: ({ bytes }) => bytes.length + 1 });
 
 const asBuffer = (bytes: Uint8Array) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -44,6 +46,7 @@ function answer({ name, input, rows, shared: supplied }: TaskRequest): TaskReply
     chunks,
     decoder,
     rules,
+    progress,
     sharedBytes: new Map(Array.from(shared, ([hash, { bytes }]) => [hash, bytes])),
   };
   chunks = [];

@@ -1,18 +1,28 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import type { Rules } from "@toolglass/analysis/rules";
+import { Progress } from "./progress.ts";
 import type { TaskInput, TaskName, TaskOutput, TaskReply, TaskRequest } from "./tasks.ts";
 
-/** Analysis threw, ran out of memory or passed its deadline. The same spans would do so again. */
-export class AnalysisError extends Error {}
-
-const BASE_DEADLINE_MS = 20_000;
-const DEADLINE_MS_A_MEGABYTE = 2000;
+/** Analysis threw, ran out of memory or got stuck. The same spans would do so again. */
+export class AnalysisError extends Error {
+  constructor(
+    message: string,
+    /** The run that it was working on. */
+    readonly runKey: string,
+  ) {
+    super(message);
+  }
+}
 
 type LoadShared = (hashes: string[]) => Promise<[hash: string, value: Uint8Array][]>;
 
+/** The old generation holds one run of about a million spans. */
+const HEAP = { maxYoungGenerationSizeMb: 96, maxOldGenerationSizeMb: 3072 };
+
 /** One analysis thread, started on demand and again after it dies. Tasks run one at a time. */
 export class Analyst {
+  readonly #progress = new Progress();
   #worker: Worker | undefined;
   #last: Promise<unknown> = Promise.resolve();
 
@@ -23,8 +33,8 @@ export class Analyst {
 
   start(): Worker {
     this.#worker ??= new Worker(new URL("./analysis-thread.js", import.meta.url), {
-      workerData: this.rules,
-      resourceLimits: { maxYoungGenerationSizeMb: 96, maxOldGenerationSizeMb: 1024 },
+      workerData: { rules: this.rules, progress: this.#progress.memory },
+      resourceLimits: HEAP,
     });
     return this.#worker;
   }
@@ -34,26 +44,28 @@ export class Analyst {
     const result = this.#last.then(async () => {
       const joined = Buffer.allocUnsafeSlow(rows.reduce((sum, { length }) => sum + length, 0));
       rows.reduce((at, row) => at + row.copy(joined, at), 0);
-      const deadline = BASE_DEADLINE_MS + Math.round((DEADLINE_MS_A_MEGABYTE * joined.length) / 2 ** 20);
-      let reply = await this.#ask({ name, input, rows: joined }, deadline);
-      if ("missing" in reply)
-        reply = await this.#ask({ name, input, shared: await this.loadShared(reply.missing) }, deadline);
+      this.#progress.begin(joined.length);
+      let reply = await this.#ask({ name, input, rows: joined });
+      if ("missing" in reply) reply = await this.#ask({ name, input, shared: await this.loadShared(reply.missing) });
       if ("output" in reply) return reply.output as TaskOutput<Name>;
-      throw new AnalysisError("error" in reply ? reply.error : "shared values are missing");
+      throw new AnalysisError("error" in reply ? reply.error : "Shared values are missing", this.#progress.runKey);
     });
     this.#last = result.catch(() => {});
     return result;
   }
 
-  async #ask(request: TaskRequest, deadline: number): Promise<TaskReply> {
-    const worker = this.start();
+  async #ask(request: TaskRequest): Promise<TaskReply> {
+    const [worker, stuck] = [this.start(), new AbortController()];
+    const watch = this.#progress.watch(() => stuck.abort());
     try {
       worker.postMessage(request, request.rows && [request.rows.buffer as ArrayBuffer]);
-      const [reply] = await once(worker, "message", { signal: AbortSignal.timeout(deadline) });
+      const [reply] = await once(worker, "message", { signal: stuck.signal });
       return reply;
-    } catch (cause) {
+    } catch (error) {
       await this.stop();
-      throw new AnalysisError(`Analysis did not finish: ${(cause as Error).message}`, { cause });
+      return { error: stuck.signal.aborted ? "Analysis took too long" : (error as Error).message };
+    } finally {
+      clearInterval(watch);
     }
   }
 

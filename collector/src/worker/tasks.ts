@@ -3,6 +3,7 @@ import type { Chunk } from "../otlp/chunk.ts";
 import type { Decoder } from "../otlp/decode.ts";
 import { detailTask, expiredPagesTask, otlpTask, spanTask } from "../runs/view-tasks.ts";
 import { settleTask } from "../settle/settle-task.ts";
+import type { Progress } from "./progress.ts";
 
 /** What every task works on: stored chunks, and the means to read them. */
 export interface Material {
@@ -10,6 +11,7 @@ export interface Material {
   decoder: Decoder;
   sharedBytes: ReadonlyMap<string, Uint8Array>;
   rules: Rules;
+  progress: Progress;
 }
 
 export const TASKS = {

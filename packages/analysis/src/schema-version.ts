@@ -1,5 +1,5 @@
 import type { OutputContract, ToolDefinition, ToolSet } from "@toolglass/core/facts";
-import { isObject, type Json, type JsonObject } from "@toolglass/core/json";
+import { isObject, isShallow, type Json, type JsonObject } from "@toolglass/core/json";
 import type { SchemaKind } from "@toolglass/core/outcomes";
 import { fingerprint, shapeOf } from "@toolglass/schemas/fingerprint";
 
@@ -24,12 +24,13 @@ function oncePerObject<Key extends object, Value>(compute: (key: Key) => Value):
 }
 
 const hashesOf = (content: Json) => ({ fingerprint: fingerprint(content), shape: shapeOf(content) });
-const outputHashes = oncePerObject<JsonObject, ReturnType<typeof hashesOf>>(hashesOf);
+const showable = (schema: JsonObject | undefined) => (isShallow(schema) ? schema : undefined);
+const outputContent = oncePerObject((schema: JsonObject) => ({ ...hashesOf(schema), schema: showable(schema) }));
 
 /** A tool's description is part of what the model is given, so it is part of the version. */
 export const toolVersionOf = oncePerObject(({ name, description, schema }: ToolDefinition): SchemaVersion => {
   const hashes = hashesOf({ name, description, schema });
-  return { kind: "tool", id: name, version: hashes.fingerprint, ...hashes, description, schema };
+  return { kind: "tool", id: name, version: hashes.fingerprint, ...hashes, description, schema: showable(schema) };
 });
 
 export const toolsetFingerprint = oncePerObject((tools: ToolSet): string =>
@@ -52,7 +53,7 @@ function idOf({ id, name, schema }: OutputContract): string {
 
 export function outputVersionOf(contract: OutputContract): SchemaVersion {
   const { schema } = contract;
-  const hashes = schema ? outputHashes(schema) : { fingerprint: "", shape: "" };
-  const version = contract.version ?? (hashes.fingerprint || "unknown");
-  return { kind: "output", id: idOf(contract), version, ...hashes, description: undefined, schema };
+  const content = schema ? outputContent(schema) : { fingerprint: "", shape: "", schema };
+  const version = contract.version ?? (content.fingerprint || "unknown");
+  return { kind: "output", id: idOf(contract), version, ...content, description: undefined };
 }

@@ -134,6 +134,8 @@ export interface ToolFact {
   result?: ToolResult;
   /** The schema that the tool itself declares. The one that the model was given goes first. */
   definition?: ToolDefinition;
+  /** The version that the app declares for that schema. */
+  version?: string;
   /** The span only hands the call to someone else, so it is no proof that the tool exists or ran. */
   handedOff?: boolean;
   sideEffect?: boolean;

@@ -28,3 +28,9 @@ export function canonicalJson(value: Json | undefined, depth = 0): string {
 
 /** Text stays as it is; any other value becomes JSON. */
 export const asText = (value: Json): string => (typeof value === "string" ? value : canonicalJson(value));
+
+/** Whether a value can be serialised without overflowing the stack. A schema takes several levels for each of its own. */
+export function isShallow(value: Json | undefined, depth = 0): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  return depth < 4 * MAX_DEPTH && Object.values(value).every((member) => isShallow(member, depth + 1));
+}

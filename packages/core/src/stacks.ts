@@ -19,7 +19,7 @@ export interface Stack {
 
 /** The advice when a stack has no known setting. */
 export const USE_THE_SDK =
-  "No setting of this stack is known to show it. The Toolglass SDK reads it from the request: `node --import @toolglass/sdk/register app.js`.";
+  "No setting of this stack is known to show it. In a Node app, the Toolglass SDK reads it from the request: `node --import @toolglass/sdk/register app.js`. In other languages, set the span attributes that docs/attributes.md lists.";
 
 const content = (setting: string) => ({ arguments: setting, results: setting, prompts: setting });
 const everything = (setting: string) => ({ ...content(setting), definitions: setting, outputSchemas: setting });

@@ -117,13 +117,18 @@ function judge(call: ToolCall, failure: string | undefined, realNames: ReadonlyS
 export function judgeCalls(calls: readonly ToolCall[], rules: Rules): void {
   const failures = calls.map((call) => failureOf(call, rules));
   const realNames = new Set<string>();
+  // Only a tool's span declares its version, and a call that was turned down may have none.
+  const declaredVersions = new Map<string, string>();
   calls.forEach(({ execution, name }, index) => {
     const ranWell = execution && !execution.fact.handedOff && !execution.fact.verdict && failures[index] === undefined;
     if (ranWell) realNames.add(name);
+    if (execution?.fact.version) declaredVersions.set(name, execution.fact.version);
   });
   calls.forEach((call, index) => {
     const [outcome, reason = ""] = judge(call, failures[index], realNames);
     call.outcome = outcome;
     call.reason = reason;
+    const version = call.schema && declaredVersions.get(call.name);
+    if (call.schema && version) call.schema = { ...call.schema, version };
   });
 }
