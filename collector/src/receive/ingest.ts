@@ -74,7 +74,8 @@ export class Ingest {
       return Promise.resolve({ refused, reason });
     }
     this.#queuedBytes += bytes.length;
-    return this.#inserts.add(prepared).then(() => ({ refused, reason }));
+    // Storing may refuse more of it.
+    return this.#inserts.add(prepared).then(() => ({ refused: prepared.refused, reason: prepared.reason }));
   }
 
   #prepare(request: OtlpRequest): Prepared {
