@@ -1,19 +1,14 @@
 import { randomInt } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import { groupBy } from "@toolglass/core/group-by";
 import { log } from "../log.ts";
 import { Output } from "../otlp/cursor.ts";
 import type { Catalog } from "../queries/catalog.ts";
 import type { RecentTraces } from "../settle/recent-traces.ts";
-import { type Database, insertRows, select } from "../store/database.ts";
-import { FROZEN } from "../store/slice-format.ts";
-import { raw, sql } from "../store/sql.ts";
-import { erase, hoursOf, oldPartsGone, renewRollups } from "./erase.ts";
-import { type Closure, type Tombstones, TRUSTED_MS } from "./tombstones.ts";
+import { type Database, select } from "../store/database.ts";
+import { MOST_IDS, sql } from "../store/sql.ts";
+import { type Fate, sweep } from "./sweep.ts";
+import type { Tombstones } from "./tombstones.ts";
 import type { WholeRuns } from "./whole-runs.ts";
-
-/** Runs that have aged out go like deleted ones, but leave no tombstone. */
-export type Fate = Closure | "aged";
 
 /** A sweep names at most about this many runs, which bounds its memory. */
 export const RUNS_A_SWEEP = 200_000;
@@ -21,9 +16,7 @@ export const RUNS_A_SWEEP = 200_000;
 /** After this, a sweep is presumed to have lost the collector that ordered it. */
 const ABANDONED_MS = 60_000;
 
-const member = (column: string, id: number) => sql`SELECT arrayJoin(${raw(column)}) FROM sweeps WHERE id = ${id}`;
-
-/** Removes runs from disk. An order is stored first and every step can be repeated, so any collector can finish it. */
+/** Removes runs from disk. An order is stored before it is carried out, so any collector can finish it. */
 export class Sweeper {
   readonly #own = new Set<number>();
   #last: Promise<unknown> = Promise.resolve();
@@ -67,13 +60,7 @@ export class Sweeper {
   /** Carries out this collector's orders, and abandoned ones. */
   finish(): Promise<void> {
     const finished = this.#last.then(async () => {
-      const query = sql`SELECT id, fate, min(ordered) AS since FROM sweeps GROUP BY id, fate ORDER BY since`;
-      for (const { id, fate, since } of await select<{ id: number; fate: Fate; since: number }>(
-        this.db,
-        query,
-        "upkeep",
-      ))
-        if (this.db.isExclusive || this.#own.has(id) || Date.now() - since > ABANDONED_MS) await this.#sweep(id, fate);
+      while (await this.#sweepNext());
     });
     this.#last = finished.catch(() => {});
     return finished;
@@ -86,39 +73,25 @@ export class Sweeper {
     );
   }
 
-  async #sweep(id: number, fate: Fate): Promise<void> {
-    const { db } = this;
-    const [traces, keys] = [member("traces", id), member("arrayConcat(traces, links)", id)];
-    if (fate !== "aged") {
-      this.tombstones.expect();
-      await db.run(sql`INSERT INTO tombstones (trace_id, closure) SELECT *, ${fate} FROM (${traces})`, "upkeep");
-    }
-    const heardByAll = sleep(db.isExclusive ? 0 : TRUSTED_MS);
-    await erase(db, "spans", sql`trace_id IN (${traces})`);
-
-    // The hours are stored before the slices go, since nothing else would name them after a crash.
-    const hours = await hoursOf(db, sql`slices WHERE run_key GLOBAL IN (${keys}) OR trace_id GLOBAL IN (${traces})`);
-    await insertRows(db, "sweeps", [{ id, ordered: Date.now(), fate, hours }], "upkeep");
-    const isUnwanted = fate === "expired" ? sql`version < ${FROZEN}` : sql`1`;
-    await erase(db, "slices", sql`${isUnwanted} AND (run_key IN (${keys}) OR trace_id IN (${traces}))`);
-    const everHeld = await select<{ hour: number }>(
-      db,
-      sql`SELECT DISTINCT arrayJoin(hours) AS hour FROM sweeps WHERE id = ${id}`,
-      "upkeep",
+  /** Orders of one fate share a sweep, since its cost hardly depends on how many runs it names. */
+  async #sweepNext(): Promise<boolean> {
+    const query = sql`SELECT id, fate, min(ordered) AS since, sum(length(traces)) AS size FROM sweeps
+      GROUP BY id, fate ORDER BY fate != 'deleted', since LIMIT ${MOST_IDS}`;
+    const orders = await select<{ id: number; fate: Fate; since: number; size: number }>(this.db, query, "upkeep");
+    const due = orders.filter(
+      ({ id, since }) => this.db.isExclusive || this.#own.has(id) || Date.now() - since > ABANDONED_MS,
     );
-    await renewRollups(
-      db,
-      this.catalog,
-      everHeld.map(({ hour }) => hour),
-    );
-
-    if (fate !== "expired") {
-      await erase(db, "expired_runs", sql`trace_id IN (${traces})`);
-      await erase(db, "links", sql`toFixedString(unhex(source), 16) IN (${keys})`);
-      await erase(db, "tombstones", sql`closure = 'expired' AND trace_id IN (${traces})`);
+    const [first] = due;
+    if (!first) return false;
+    const together: number[] = [];
+    let named = 0;
+    for (const { id, fate, size } of due) {
+      if (fate !== first.fate || named >= RUNS_A_SWEEP) continue;
+      together.push(id);
+      named += size;
     }
-    await Promise.all([oldPartsGone(db), heardByAll]);
-    await erase(db, "sweeps", sql`id = ${id}`);
-    this.#own.delete(id);
+    await sweep(this.db, this.catalog, this.tombstones, together, first.fate);
+    for (const id of together) this.#own.delete(id);
+    return true;
   }
 }

@@ -45,6 +45,9 @@ export function detailTask({ traceId }: { traceId: string }, material: Material)
 export function expiredPagesTask(_: object, material: Material): { traceId: string; detail: string }[] {
   const traces = tracesIn(material).filter(({ spans }) => spans.length > 0);
   return Array.from(groupBy(traces, ({ runKey }) => runKey).values(), (ofRun) => {
+    material.progress.begin(
+      ofRun.flatMap(({ chunks }) => chunks).reduce((sum, { records }) => sum + records.length, 0),
+    );
     const facts = ofRun.flatMap((trace) => trace.facts);
     const detail = withoutContent(detailOf(analyse(facts, material.rules), 0));
     return { traceId: detail.traceId, detail: JSON.stringify(detail) };

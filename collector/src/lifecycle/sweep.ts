@@ -1,0 +1,39 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Catalog } from "../queries/catalog.ts";
+import { type Database, insertRows, select } from "../store/database.ts";
+import { FROZEN } from "../store/slice-format.ts";
+import { raw, sql } from "../store/sql.ts";
+import { erase, hoursOf, oldPartsGone, renewRollups } from "./erase.ts";
+import { type Closure, type Tombstones, TRUSTED_MS } from "./tombstones.ts";
+
+/** Runs that have aged out go like deleted ones, but leave no tombstone. */
+export type Fate = Closure | "aged";
+
+/** Carries out orders of the `sweeps` table, and then removes them. Every step can be repeated. */
+export async function sweep(db: Database, catalog: Catalog, tombstones: Tombstones, orders: number[], fate: Fate) {
+  const listed = (column: string) =>
+    sql`SELECT arrayJoin(${raw(column)}) AS member FROM sweeps WHERE id IN (${orders})`;
+  const [traces, keys] = [listed("traces"), listed("arrayConcat(traces, links)")];
+  if (fate !== "aged") {
+    tombstones.expect();
+    await db.run(sql`INSERT INTO tombstones (trace_id, closure) SELECT member, ${fate} FROM (${traces})`, "upkeep");
+  }
+  const heardByAll = sleep(db.isExclusive ? 0 : TRUSTED_MS);
+  await erase(db, "spans", sql`trace_id IN (${traces})`);
+
+  // The hours are stored before the slices go, since nothing else would name them after a crash.
+  const hours = await hoursOf(db, sql`slices WHERE run_key GLOBAL IN (${keys}) OR trace_id GLOBAL IN (${traces})`);
+  await insertRows(db, "sweeps", [{ id: orders[0], ordered: Date.now(), fate, hours }], "upkeep");
+  const isUnwanted = fate === "expired" ? sql`version < ${FROZEN}` : sql`1`;
+  await erase(db, "slices", sql`${isUnwanted} AND (run_key IN (${keys}) OR trace_id IN (${traces}))`);
+  const everHeld = await select<{ member: number }>(db, listed("hours"), "upkeep");
+  await renewRollups(db, catalog, [...new Set(everHeld.map(({ member }) => member))]);
+
+  if (fate !== "expired") {
+    await erase(db, "expired_runs", sql`trace_id IN (${traces})`);
+    await erase(db, "links", sql`toFixedString(unhex(source), 16) IN (${keys})`);
+    await erase(db, "tombstones", sql`closure = 'expired' AND trace_id IN (${traces})`);
+  }
+  await Promise.all([oldPartsGone(db), heardByAll]);
+  await erase(db, "sweeps", sql`id IN (${orders})`);
+}
