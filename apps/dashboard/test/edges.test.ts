@@ -78,7 +78,7 @@ test("the set-up snippet gives way to the first span, and markup in it stays tex
   const id = "1".repeat(32);
   await send(id, MARKUP, [
     call(MARKUP, JSON.stringify({ [MARKUP]: MARKUP }), `Error: ${MARKUP}`),
-    call("__proto__", "{}", "ok"),
+    call("__proto__", '{"id":1234567890123456789}', "ok"),
   ]);
   await page.getByRole("region", { name: "Runs by status" }).waitFor();
 
@@ -89,6 +89,11 @@ test("the set-up snippet gives way to the first span, and markup in it stays tex
     expect(await page.locator("#planted").count(), path).toBe(0);
   }
   expect(errors).toEqual([]);
+});
+
+test("a long id keeps all its digits", async () => {
+  await page.keyboard.press("j");
+  await page.getByText("1234567890123456789", { exact: true }).waitFor();
 });
 
 test("what the telemetry hides reads as not visible, with the setting that would show it", async () => {

@@ -1,5 +1,5 @@
 import type { Violation } from "@toolglass/core/facts";
-import { type Json, MAX_DEPTH } from "@toolglass/core/json";
+import { isObject, MAX_DEPTH } from "@toolglass/core/json";
 import { escapeKey, unescapeKey } from "./schema-fields.ts";
 
 export interface JsonLine {
@@ -13,10 +13,24 @@ export interface JsonLine {
   marks: Violation[];
 }
 
+/** Parses for display: a long id keeps all its digits, as a BigInt. `undefined` when the text is not JSON. */
+export function parseExact(text: string, { sortKeys = false } = {}): unknown {
+  try {
+    return JSON.parse(text, (_, value, { source = "" }: { source?: string } = {}) => {
+      if (typeof value === "number" && /^-?\d{16,400}$/.test(source)) return BigInt(source);
+      return sortKeys && isObject(value)
+        ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+        : value;
+    });
+  } catch {
+    return undefined;
+  }
+}
+
 const parentOf = (pointer: string) => pointer.slice(0, Math.max(0, pointer.lastIndexOf("/")));
 
 /** A value as pretty-printed lines, each with the violations at its place. Those that fit nowhere go on the first. */
-export function jsonLines(root: Json, violations: readonly Violation[] = []): JsonLine[] {
+export function jsonLines(root: unknown, violations: readonly Violation[] = []): JsonLine[] {
   const lines: JsonLine[] = [];
   const unplaced = new Set(violations);
   const add = (line: Omit<JsonLine, "id">) => {
@@ -25,11 +39,11 @@ export function jsonLines(root: Json, violations: readonly Violation[] = []): Js
   };
   const place = (mark: Violation) => mark.pointer ?? mark.path;
 
-  function visit(value: Json | undefined, pointer: string, path: string, depth: number, comma: boolean, key?: string) {
+  function visit(value: unknown, pointer: string, path: string, depth: number, comma: boolean, key?: string) {
     const marks = violations.filter((mark) => place(mark) === (mark.pointer === undefined ? path : pointer));
     if (typeof value !== "object" || value === null) {
       const kind = typeof value === "string" ? "string" : "literal";
-      return add({ depth, key, text: JSON.stringify(value ?? null), kind, comma, marks });
+      return add({ depth, key, text: kind === "string" ? JSON.stringify(value) : String(value), kind, comma, marks });
     }
     const isList = Array.isArray(value);
     const [open, close] = isList ? ["[", "]"] : ["{", "}"];
@@ -56,3 +70,6 @@ export function jsonLines(root: Json, violations: readonly Violation[] = []): Js
   lines[0]?.marks.push(...unplaced);
   return lines;
 }
+
+export const lineText = ({ depth, key, text, comma }: JsonLine): string =>
+  `${"  ".repeat(depth)}${key === undefined ? "" : `${JSON.stringify(key)}: `}${text}${comma ? "," : ""}`;

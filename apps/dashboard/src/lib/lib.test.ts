@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { toCsv } from "./export.ts";
 import { formatCount, formatMs, formatPercent, formatUsd, fromWallClock, toWallClock } from "./format.ts";
-import { jsonLines } from "./json-lines.ts";
+import { jsonLines, lineText } from "./json-lines.ts";
 import { bucketsOf, DAY, HOUR, resolveRange, stepFor } from "./range.ts";
 import { MAX_FIELDS, schemaFields } from "./schema-fields.ts";
 import { timeTicks } from "./series.ts";
@@ -70,9 +70,10 @@ test("a link to runs carries the filters, and any name unchanged", () => {
   );
 });
 
-test("a trace id is found in a header, and not in a longer hash", () => {
+test("a trace id is found in a header, and not in a sentence or a longer hash", () => {
   const id = "4bf92f3577b34da6a3ce929d0e0e4736";
   expect(traceIdIn(`00-${id.toUpperCase()}-00f067aa0ba902b7-01`)).toBe(id);
+  expect(traceIdIn(`order ${id} not found`)).toBeUndefined();
   expect(traceIdIn(id + id)).toBeUndefined();
 });
 
@@ -80,11 +81,7 @@ describe("JSON lines", () => {
   test("put together, they are the value", () => {
     fc.assert(
       fc.property(fc.jsonValue({ maxDepth: 6 }), (value) => {
-        const lines = jsonLines(value as never);
-        const text = lines.map(
-          ({ key, text, comma }) => `${key === undefined ? "" : `${JSON.stringify(key)}:`}${text}${comma ? "," : ""}`,
-        );
-        expect(text.join("")).toBe(JSON.stringify(value));
+        expect(jsonLines(value).map(lineText).join("\n")).toBe(JSON.stringify(value, null, 2));
       }),
     );
   });

@@ -1,6 +1,6 @@
-import { canonicalJson, parseJson } from "@toolglass/core/json";
 import { diffLines } from "diff";
 import { useMemo } from "react";
+import { jsonLines, lineText, parseExact } from "../lib/json-lines.ts";
 import { LongText } from "./text.tsx";
 
 const CONTEXT = 3;
@@ -10,8 +10,8 @@ const ROWS = { "+": "bg-good-wash text-good", "−": "bg-bad-wash text-bad", " "
 
 /** JSON is compared with sorted keys, one member a line. */
 function normalize(text: string): string {
-  const value = parseJson(text);
-  return `${value === undefined ? text : JSON.stringify(JSON.parse(canonicalJson(value)), null, 2)}\n`;
+  const value = parseExact(text, { sortKeys: true });
+  return `${value === undefined ? text : jsonLines(value).map(lineText).join("\n")}\n`;
 }
 
 function diffRows(before: string, after: string) {

@@ -1,10 +1,10 @@
 import type { Violation } from "@toolglass/core/facts";
-import { isObject, parseJson } from "@toolglass/core/json";
+import { isObject } from "@toolglass/core/json";
 import { UNDECLARED } from "@toolglass/core/measures";
 import { CornerDownRight } from "lucide-react";
 import { useMemo, useState } from "react";
 import { plural } from "../lib/format.ts";
-import { type JsonLine, jsonLines } from "../lib/json-lines.ts";
+import { type JsonLine, jsonLines, parseExact } from "../lib/json-lines.ts";
 import { type SchemaField, schemaFields } from "../lib/schema-fields.ts";
 import { CopyButton, LongText } from "./text.tsx";
 
@@ -45,7 +45,7 @@ function Note({ mark, field }: { mark: Violation; field: SchemaField | undefined
 export function JsonView({ text, violations, schema, lines: firstLines = 14 }: JsonViewProps) {
   const [limit, setLimit] = useState(firstLines);
   const lines = useMemo((): JsonLine[] => {
-    const value = parseJson(text);
+    const value = parseExact(text);
     if (value !== undefined) return jsonLines(value, violations);
     return [{ id: 0, depth: 0, text: text || "(empty)", kind: "string", comma: false, marks: [...(violations ?? [])] }];
   }, [text, violations]);

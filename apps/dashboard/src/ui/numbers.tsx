@@ -35,7 +35,7 @@ export function Rate({ part, of, to, unit = "count" }: { part: Maybe; of: Maybe;
     <RunsLink to={part ? to : undefined}>
       <span className={`whitespace-nowrap ${part ? "" : "text-muted"}`}>
         {formatPercent(rate)}{" "}
-        <span className="rate-base text-muted text-xs">
+        <span className="text-muted text-xs">
           ({FORMATS[unit](part)} of {FORMATS[unit](of)})
         </span>
       </span>

@@ -1,4 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
+import { ApiError } from "@toolglass/core/api/client";
 import { type RunDetail, runOtlpRoute, runRoute, runsRoute } from "@toolglass/core/api/runs";
 import { Download } from "lucide-react";
 import { parseAsStringLiteral, useQueryState } from "nuqs";
@@ -9,7 +10,7 @@ import { DAY, isoRange } from "../../lib/range.ts";
 import { useView } from "../../lib/view.tsx";
 import { Page } from "../../shell/page.tsx";
 import { Empty } from "../../ui/empty.tsx";
-import { RunsLink } from "../../ui/link.tsx";
+import { Link, RunsLink } from "../../ui/link.tsx";
 import { Segments } from "../../ui/menu.tsx";
 import { Loaded, Panel } from "../../ui/panel.tsx";
 import { Facts } from "../../ui/stats.tsx";
@@ -125,6 +126,20 @@ function RunView({ run }: { run: RunDetail }) {
   );
 }
 
+function NoSuchRun({ id }: { id: string }) {
+  const { runsHref } = useView();
+  const searches = { "a session": { session: id }, "a user": { user: id }, text: { text: id } };
+  return (
+    <Empty title="No run has this trace id">
+      {Object.entries(searches).map(([what, search]) => (
+        <Link key={what} className="button" href={runsHref(search)}>
+          Search for it as {what}
+        </Link>
+      ))}
+    </Empty>
+  );
+}
+
 export function RunPage() {
   const [id] = useQueryState("id", { defaultValue: "" });
   const traceId = id.trim();
@@ -137,7 +152,9 @@ export function RunPage() {
   });
   return (
     <Page title={query.data?.name || "Run"} scoped={false} actions={query.data && <Actions run={query.data} />}>
-      {traceId ? (
+      {query.error instanceof ApiError && query.error.status === 404 ? (
+        <NoSuchRun id={traceId} />
+      ) : traceId ? (
         <Loaded query={query} height={600}>
           {(run) => <RunView key={run.traceId} run={run} />}
         </Loaded>
