@@ -58,15 +58,21 @@ function readYaml(path: string): unknown {
   }
 }
 
-export function readConfig(path: string | undefined): Config {
-  const parsed = configFile.safeParse(path ? readYaml(path) : {});
+function read<Shape extends z.ZodType>(path: string | undefined, shape: Shape): z.output<Shape> {
+  const parsed = shape.safeParse(path ? readYaml(path) : {});
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues.map((issue) => `${z.core.toDotPath(issue.path) || "top level"}: ${issue.message}`);
   throw new StartError(`${path}: ${faults.join("; ")}`);
 }
 
-export const rulesOf = ({ prices, errors, sideEffectTools }: Config): Rules => ({
+export const readConfig = (path: string | undefined): Config => read(path, configFile);
+
+export const rulesOf = ({ prices, errors, sideEffectTools }: Omit<Config, "alerts">): Rules => ({
   prices,
   errors: new Map(Object.entries(errors)),
   sideEffectTools: new Set(sideEffectTools),
 });
+
+/** For analysis without a collector, as in CI, where the alerts' secrets are not set. */
+export const readRules = (path: string | undefined): Rules =>
+  rulesOf(read(path, configFile.extend({ alerts: z.unknown().optional() })));

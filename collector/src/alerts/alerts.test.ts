@@ -1,7 +1,9 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import type { Alert } from "@toolglass/core/api/alerts";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { parse } from "yaml";
+import { newFolder } from "../../../test/harness.ts";
+import { readConfig, readRules } from "../config.ts";
 import { shown } from "./checks/check.ts";
 import { alertsConfig, type Rule } from "./config.ts";
 import { bodyOf } from "./formats.ts";
@@ -39,6 +41,15 @@ describe("the config", () => {
       /```yaml(.*?)```/s.exec(readFileSync(new URL("../../../docs/alerts.md", import.meta.url), "utf8")) ?? [];
     for (const name of ["SLACK_WEBHOOK_URL", "PAGERDUTY_KEY", "HOOK_TOKEN"]) vi.stubEnv(name, "https://hooks.example");
     expect(alertsConfig.parse(parse(yaml).alerts).rules).toHaveLength(8);
+  });
+
+  test("a missing secret stops a collector, but not a check of files", () => {
+    const folder = newFolder();
+    const file = `${folder}/config.yaml`;
+    writeFileSync(file, "sideEffectTools: [renew]\nalerts: {destinations: {a: {type: slack, url: {env: ABSENT}}}}");
+    expect(() => readConfig(file)).toThrow("alerts.destinations.a.url: the environment variable ABSENT is not set");
+    expect(readRules(file).sideEffectTools).toEqual(new Set(["renew"]));
+    rmSync(folder, { recursive: true });
   });
 
   test("refuses two rules of one name", () => expect(faultOf({ rules: [RATE, RATE] })).toMatch(/^rules.1.name/));

@@ -1,4 +1,4 @@
-import { readConfig, rulesOf } from "@toolglass/collector/config";
+import { readRules } from "@toolglass/collector/config";
 import { SharedValues } from "@toolglass/collector/receive/shared-values";
 import { type OtlpRequest, splitRequest } from "@toolglass/collector/receive/split";
 import { runsOf } from "@toolglass/collector/settle/traces";
@@ -46,7 +46,7 @@ export async function checkFiles(
   files: string[],
   options: GateOptions & { config?: string; json?: boolean },
 ): Promise<void> {
-  const rules = rulesOf(readConfig(options.config));
+  const rules = readRules(options.config);
   const { requests, unreadable } = await readRequests(inputsOf(files));
   const verdict = judge(runsOf(requests, rules), options);
   if (verdict.modelCalls + verdict.toolCalls + verdict.attempts === 0) {

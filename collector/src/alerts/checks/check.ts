@@ -36,7 +36,7 @@ export const shown = (name: string): string =>
   `"${name.slice(0, NAME_LENGTH).replace(/[\p{C}\p{Zl}\p{Zp}]/gu, " ")}${name.length > NAME_LENGTH ? "…" : ""}"`;
 
 /** Models put arguments and prose where a tool's name belongs. Only what looks like a name is repeated. */
-export const shownTool = (name: string): string => shown(name.replace(/[^\p{L}\p{N}_.-].*/su, "…"));
+export const shownTool = (name: string): string => shown(name.replace(/[^\p{L}\p{N}_.:/-].*/su, "…"));
 
 export const percent = (rate: number): string => `${Number((rate * 100).toPrecision(3))}%`;
 export const counted = (count: number, noun: string): string =>

@@ -1,3 +1,4 @@
+import { causeOf } from "@toolglass/analysis/findings/cause";
 import type { FindingKind } from "@toolglass/core/outcomes";
 import { MOST_IDS } from "../../store/sql.ts";
 import type { RuleOf } from "../config.ts";
@@ -15,6 +16,10 @@ import {
 } from "./check.ts";
 
 type NoveltyRule = RuleOf<"new_problem" | "new_invented_name">;
+
+/** A run's name may hold an id or an address, and a tool's name is the model's own text. */
+const shownSubject = (kind: string, subject: string) =>
+  kind === "run_error" ? shown(causeOf(subject)) : shownTool(subject);
 
 /** Open problems that began or returned within the window. Each goes on firing until a window passes without it. */
 async function novelties(
@@ -46,7 +51,7 @@ async function novelties(
     const what =
       finding === "unknown_tool"
         ? `invented tool name ${shownTool(subject)}`
-        : `problem: ${finding.replaceAll("_", " ")} in ${shown(subject)}`;
+        : `problem: ${finding.replaceAll("_", " ")} in ${shownSubject(finding, subject)}`;
     return {
       subject: problem,
       summary: `${returnedAt ? "Returned" : "New"} ${what}, ${counted(runs ?? 0, "run")} in the last ${rule.window.text}${forFilters(filtersOf(rule))}`,
