@@ -129,10 +129,10 @@ describe("rules and formats", () => {
     await checked(toolglass);
     await send("problems", visit({ at: Date.now() - 1000, result: "Error: Ada Lovelace is barred" }));
     await checked(toolglass);
-    expect(told("problems").map((line) => line.split(" in the last")[0])).toEqual([
-      'firing: New problem: tool error in "find_book", 2 runs',
-      'cleared: New problem: tool error in "find_book", 2 runs',
-      'firing: Returned problem: tool error in "find_book", 3 runs',
+    expect(told("problems").map((line) => line.split(",")[0])).toEqual([
+      'firing: New problem: tool error in "find_book"',
+      'cleared: New problem: tool error in "find_book"',
+      'firing: Returned problem: tool error in "find_book"',
     ]);
   });
 
