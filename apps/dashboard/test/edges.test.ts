@@ -104,6 +104,12 @@ test("what the telemetry hides reads as not visible, with the setting that would
   );
 });
 
+test("a service that hides its replies does not pass for one that calls no tools", async () => {
+  await send("3".repeat(32), "quiet", [{ "gen_ai.operation.name": "chat", "gen_ai.request.model": "gpt-4o" }]);
+  await page.goto("/?service=quiet");
+  await page.getByText("Replies, and any tool calls in them, are not visible for 1 model call.").waitFor();
+});
+
 test("a user's dashboard is drawn, and a bad file beside it is named", async () => {
   const panel = { title: "Mine", chart: "table", source: "toolCalls", measures: ["calls"], by: "tool" };
   writeFileSync(join(folder, "good.json"), JSON.stringify({ title: "Payments", panels: [panel] }));

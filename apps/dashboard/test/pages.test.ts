@@ -118,6 +118,15 @@ test("a pasted id opens its run, which shows the final reply, a note, a fixture 
   await page.getByText("The runs part here").waitFor();
 });
 
+test("the command menu reaches a tool, even from a link with a bad range and zone", async () => {
+  await visit("/?range=7d&tz=Mars/Olympus&from=yesterday");
+  await page.keyboard.press("Control+k");
+  await page.keyboard.type("refund");
+  await page.getByRole("option", { name: "refund_order", selected: true }).waitFor();
+  await page.keyboard.press("Enter");
+  await page.waitForURL("/tool?range=7d&name=refund_order");
+});
+
 test("a user's filter follows from page to page", async () => {
   await visit("/cost?range=7d");
   await page.getByRole("button", { name: "Service", exact: true }).first().click();

@@ -10,9 +10,10 @@ import { Page } from "../shell/page.tsx";
 export default function OverviewPage() {
   return (
     <Page title="Overview">
+      <BlindSpots of={["withResult", "withSchema", "withToolList"]} />
       <TopProblems />
       <Totals />
-      <BlindSpots of={["withResult", "withSchema", "withToolList"]} />
+
       <Board dashboard={OVERVIEW_BOARD} />
       <FailingTools />
       <FailingRuns />

@@ -14,7 +14,8 @@ const instant = createParser({
 });
 
 const zone = createParser({
-  parse: (timeZone) => new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone,
+  // The constructor throws for a zone that it does not know.
+  parse: (timeZone) => new Intl.DateTimeFormat("en", { timeZone }) && timeZone,
   serialize: String,
 });
 

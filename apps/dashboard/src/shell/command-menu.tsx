@@ -19,7 +19,7 @@ interface Entry {
   act: string | (() => unknown);
 }
 
-const MAX_PER_GROUP = 12;
+const MAX_MATCHES = 6;
 const CHORD_MS = 1500;
 
 function Commands({ close }: { close(): void }) {
@@ -28,8 +28,11 @@ function Commands({ close }: { close(): void }) {
   const [typed, setTyped] = useState("");
   const text = typed.trim();
   const tools = useRows({ source: "toolCalls", by: ["tool"], measures: ["calls"], limit: 1000 }).data ?? [];
+  const [pointed, point] = useState({ first: "", value: "" });
   const matching = (entries: Entry[]) =>
-    entries.filter(({ label }) => label.toLowerCase().includes(text.toLowerCase())).slice(0, MAX_PER_GROUP);
+    entries
+      .filter(({ label }) => label.toLowerCase().includes(text.toLowerCase()))
+      .slice(0, text ? MAX_MATCHES : undefined);
 
   const groups: Record<string, Entry[]> = {
     "Go to": matching(
@@ -55,6 +58,10 @@ function Commands({ close }: { close(): void }) {
       : [],
   };
 
+  const filled = Object.entries(groups).filter(([, entries]) => entries.length > 0);
+  // The selection goes back to the top whenever the top changes, as when the tools arrive.
+  const first = `${filled[0]?.[0]} ${filled[0]?.[1][0]?.label}`;
+
   function perform(act: Entry["act"]) {
     close();
     if (typeof act === "string") router.push(act);
@@ -62,7 +69,13 @@ function Commands({ close }: { close(): void }) {
   }
 
   return (
-    <Command label="Command menu" shouldFilter={false} loop>
+    <Command
+      label="Command menu"
+      shouldFilter={false}
+      loop
+      value={pointed.first === first ? pointed.value : first}
+      onValueChange={(value) => point({ first, value })}
+    >
       <Command.Input
         value={typed}
         onValueChange={(value) => {
@@ -74,26 +87,24 @@ function Commands({ close }: { close(): void }) {
         className="h-12 w-full border-b px-4 text-base outline-none placeholder:text-muted"
       />
       <Command.List className="max-h-[min(26rem,60dvh)] overflow-y-auto p-1.5">
-        {Object.entries(groups)
-          .filter(([, entries]) => entries.length > 0)
-          .map(([title, entries]) => (
-            <Command.Group key={title} heading={<p className="px-2 py-1.5 text-muted text-xs">{title}</p>}>
-              {entries.map(({ label, icon, keys, act }) => (
-                <Command.Item
-                  key={label}
-                  value={`${title} ${label}`}
-                  className="option h-8"
-                  onSelect={() => perform(act)}
-                >
-                  <span className="text-muted">{icon}</span>
-                  <span className="flex-1 truncate">{label}</span>
-                  {keys?.map((key) => (
-                    <kbd key={key}>{key}</kbd>
-                  ))}
-                </Command.Item>
-              ))}
-            </Command.Group>
-          ))}
+        {filled.map(([title, entries]) => (
+          <Command.Group key={title} heading={<p className="px-2 py-1.5 text-muted text-xs">{title}</p>}>
+            {entries.map(({ label, icon, keys, act }) => (
+              <Command.Item
+                key={label}
+                value={`${title} ${label}`}
+                className="option h-8"
+                onSelect={() => perform(act)}
+              >
+                <span className="text-muted">{icon}</span>
+                <span className="flex-1 truncate">{label}</span>
+                {keys?.map((key) => (
+                  <kbd key={key}>{key}</kbd>
+                ))}
+              </Command.Item>
+            ))}
+          </Command.Group>
+        ))}
       </Command.List>
     </Command>
   );

@@ -49,16 +49,23 @@ interface ChangeProps {
   unit?: Unit;
   /** The direction that is bad news. Without it the change stays grey. */
   worse?: "up" | "down";
+  /** The smaller of the two samples. A change on too few stays grey. */
+  base?: number;
 }
 
+const TELLING_SAMPLE = 20;
+
 /** Against the previous period: in points for a rate, else in per cent. */
-export function Change({ now, before, unit = "count", worse }: ChangeProps) {
+export function Change({ now, before, unit = "count", worse, base = TELLING_SAMPLE }: ChangeProps) {
   if (typeof now !== "number" || typeof before !== "number" || (unit !== "ratio" && before === 0))
     return <span className="text-muted">{DASH}</span>;
   const change = unit === "ratio" ? now - before : now / before - 1;
-  const notable = worse && Math.abs(change) >= (unit === "ratio" ? 0.005 : 0.05);
+  const notable = worse && base >= TELLING_SAMPLE && Math.abs(change) >= (unit === "ratio" ? 0.005 : 0.05);
   const tone = !notable ? "text-muted" : change > 0 === (worse === "up") ? "text-bad" : "text-good";
-  const relative = change >= 9 ? `×${formatExact(change + 1)}` : formatPoints(change).replace(" pt", "%");
+  const relative =
+    change >= 1
+      ? `×${change < 9 ? (change + 1).toFixed(1) : formatExact(change + 1)}`
+      : formatPoints(change).replace(" pt", "%");
   return (
     <span className={`whitespace-nowrap ${tone}`} title={`${FORMATS[unit](before)} in the previous period`}>
       {unit === "ratio" ? formatPoints(change) : relative}

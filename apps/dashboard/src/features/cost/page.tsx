@@ -18,7 +18,14 @@ function Breakdown() {
   const [by, setBy] = useQueryState("by", parseAsStringLiteral(GROUPINGS).withDefault("model"));
   const options = GROUPINGS.map((name) => [name, dimensionLabel(name)] as const);
   return (
-    <Panel title="Breakdown" actions={<Segments label="Group by" options={options} value={by} onChange={setBy} />}>
+    <Panel
+      title="Breakdown"
+      actions={
+        <div className="min-w-0 max-sm:basis-3/5">
+          <Segments label="Group by" options={options} value={by} onChange={setBy} />
+        </div>
+      }
+    >
       <TablePanel
         key={by}
         by={by}

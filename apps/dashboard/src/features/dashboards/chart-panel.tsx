@@ -7,9 +7,10 @@ import { holdsTerms, seriesColor, termRank, valueLabel } from "../../lib/labels.
 import { bucketsOf, stepFor } from "../../lib/range.ts";
 import { fillBuckets } from "../../lib/series.ts";
 import { useView } from "../../lib/view.tsx";
-import { NothingMatches, NothingVisible } from "../../ui/empty.tsx";
+import { NothingVisible } from "../../ui/empty.tsx";
 import { Loaded } from "../../ui/panel.tsx";
 import { CHART_HEIGHT, type Series, TimeChart } from "../../ui/time-chart.tsx";
+import { EmptyPanel } from "./empty-panel.tsx";
 import { type AnyRow, baseOf, infoOf, numberIn, runsOf, usePanelRows } from "./measure.ts";
 
 const DEFAULT_GROUPS = 6;
@@ -66,7 +67,7 @@ export function ChartPanel({ panel }: { panel: PanelSpec }) {
   return (
     <Loaded query={query} height={CHART_HEIGHT}>
       {([rows, totals]) => {
-        if (rows.length === 0) return <NothingMatches what="data" />;
+        if (rows.length === 0) return <EmptyPanel panel={panel} />;
         const series = by
           ? grouped(by, rows, totals)
           : measures.map((measure, position) => ({

@@ -2,10 +2,10 @@ import type { PanelSpec } from "@toolglass/core/api/dashboards";
 import type { Dimension } from "@toolglass/core/measures";
 import { dimensionLabel, valueLabel } from "../../lib/labels.ts";
 import { useView } from "../../lib/view.tsx";
-import { NothingMatches } from "../../ui/empty.tsx";
 import { Amount, Rate } from "../../ui/numbers.tsx";
 import { Loaded } from "../../ui/panel.tsx";
 import { type Column, Table } from "../../ui/table.tsx";
+import { EmptyPanel } from "./empty-panel.tsx";
 import { type AnyRow, infoOf, numberIn, runsOf, usePanelRows } from "./measure.ts";
 
 export function TablePanel({ panel, by }: { panel: PanelSpec; by: Dimension }) {
@@ -44,7 +44,7 @@ export function TablePanel({ panel, by }: { panel: PanelSpec; by: Dimension }) {
           rowHref={(row) => runsHref({ source, ...filters, [by]: group(row) })}
           pageSize={12}
           limit={limit}
-          empty={<NothingMatches what="data" />}
+          empty={<EmptyPanel panel={panel} />}
         />
       )}
     </Loaded>

@@ -11,17 +11,22 @@ interface RateStatProps {
   label: string;
   part: Maybe;
   of: Maybe;
-  before: number | null;
+  before: [part: Maybe, of: Maybe];
   noun: string;
   to: RunsTarget;
 }
 
 function RateStat({ label, part, of, before, noun, to }: RateStatProps) {
-  const rate = ratio(part, of);
+  const [rate, earlier] = [ratio(part, of), ratio(...before)];
   return (
     <Stat
       label={label}
-      aside={rate !== null && before !== null && <Change now={rate} before={before} unit="ratio" worse="up" />}
+      aside={
+        rate !== null &&
+        earlier !== null && (
+          <Change now={rate} before={earlier} unit="ratio" worse="up" base={Math.min(of ?? 0, before[1] ?? 0)} />
+        )
+      }
       note={`${formatCount(part)} of ${plural(of, noun)}`}
     >
       <Amount value={rate} unit="ratio" to={to} />
@@ -29,7 +34,7 @@ function RateStat({ label, part, of, before, noun, to }: RateStatProps) {
   );
 }
 
-const CALLS = { source: "toolCalls", measures: ["failures", "rated", "failureRate"] } as const;
+const CALLS = { source: "toolCalls", measures: ["failures", "rated"] } as const;
 
 /** The range's headline numbers, each against the previous period. */
 export function Totals() {
@@ -44,7 +49,7 @@ export function Totals() {
             label="Failed runs"
             part={now.failedRuns}
             of={now.runs}
-            before={ratio(before?.failedRuns, before?.runs)}
+            before={[before?.failedRuns, before?.runs]}
             noun="run"
             to={{ source: "runs", measure: "failed" }}
           />
@@ -52,7 +57,7 @@ export function Totals() {
             label="Degraded runs"
             part={now.degradedRuns}
             of={now.runs}
-            before={ratio(before?.degradedRuns, before?.runs)}
+            before={[before?.degradedRuns, before?.runs]}
             noun="run"
             to={{ source: "runs", measure: "degraded" }}
           />
@@ -65,7 +70,7 @@ export function Totals() {
               label="Failed tool calls"
               part={calls.failures}
               of={calls.rated}
-              before={callsBefore?.failureRate ?? null}
+              before={[callsBefore?.failures, callsBefore?.rated]}
               noun="call"
               to={{ source: "toolCalls", measure: "failures" }}
             />

@@ -9,7 +9,7 @@ import { Link } from "../../ui/link.tsx";
 import { NotVisible } from "../../ui/numbers.tsx";
 import { CopyButton, LongText } from "../../ui/text.tsx";
 import { fixtureOf } from "./notes.ts";
-import { ErrorText, FindingList, Stage } from "./parts.tsx";
+import { ErrorText, FindingsStage, Stage } from "./parts.tsx";
 import { type Call, type CallStep, definitionOf, type Focus, replyAfter } from "./steps.ts";
 
 export function CallHeading({ step: { call, index, findings } }: { step: CallStep }) {
@@ -149,11 +149,7 @@ export function CallDetails({
             </div>
           </Stage>
         )}
-        {findings.length > 0 && (
-          <Stage label="Findings">
-            <FindingList findings={findings} />
-          </Stage>
-        )}
+        <FindingsStage findings={findings} />
       </dl>
       <div className="mt-3 flex flex-wrap justify-end gap-1.5">
         {failed && <CopyButton labelled label="Copy as test fixture" text={() => fixtureOf(run, call)} />}

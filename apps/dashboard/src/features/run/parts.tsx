@@ -23,16 +23,20 @@ export function ErrorText({ text }: { text: string }) {
   );
 }
 
-export function FindingList({ findings }: { findings: Finding[] }) {
+export function FindingsStage({ findings }: { findings: Finding[] }) {
   const { href } = useView();
-  return [...new Map(findings.map((finding) => [finding.problem, finding])).values()].map(
-    ({ kind, message, problem }) => (
-      <p key={problem} className="wrap-anywhere">
-        <TermBadge term={kind} /> <LongText text={message} limit={200} />{" "}
-        <Link className="link whitespace-nowrap text-xs" href={href("/problem", { id: problem })}>
-          See the problem
-        </Link>
-      </p>
-    ),
+  if (findings.length === 0) return null;
+  const byProblem = new Map(findings.map((finding) => [finding.problem, finding]));
+  return (
+    <Stage label="Findings">
+      {[...byProblem.values()].map(({ kind, message, problem }) => (
+        <p key={problem} className="wrap-anywhere">
+          <TermBadge term={kind} /> <LongText text={message} limit={200} />{" "}
+          <Link className="link whitespace-nowrap text-xs" href={href("/problem", { id: problem })}>
+            See the problem
+          </Link>
+        </p>
+      ))}
+    </Stage>
   );
 }

@@ -110,7 +110,7 @@ export const focusOn = (step: Step): Focus =>
 export function replyAfter(run: RunDetail, call: Call): string | undefined {
   if (!callFailed(call) || call.rescued || call.ranAnyway) return undefined;
   const last = run.turns.findLast((turn) => turn.reply);
-  return last && last.start >= call.start && last.spanId !== call.proposedBy ? (last.reply ?? undefined) : undefined;
+  return last && last.start >= call.start && last.spanId !== call.proposedBy ? last.reply?.trim() : undefined;
 }
 
 export const definitionOf = (run: RunDetail, fingerprint: string | null) =>

@@ -9,7 +9,7 @@ import { JsonView } from "../../ui/json-view.tsx";
 import { Link } from "../../ui/link.tsx";
 import { NotVisible } from "../../ui/numbers.tsx";
 import { LongText } from "../../ui/text.tsx";
-import { ErrorText, FindingList, Stage } from "./parts.tsx";
+import { ErrorText, FindingsStage, Stage } from "./parts.tsx";
 import { definitionOf, type Turn, type TurnStep } from "./steps.ts";
 
 export function Prompts({ turn }: { turn: Turn }) {
@@ -21,7 +21,7 @@ export function Prompts({ turn }: { turn: Turn }) {
         .map(({ id, role, text }) => (
           <Stage key={id} label={humanize(role)}>
             <p className={role === "user" ? "" : "text-soft"}>
-              <LongText text={text} limit={role === "system" ? 160 : 600} />
+              <LongText text={text.trim()} limit={role === "system" ? 160 : 600} />
             </p>
           </Stage>
         ))}
@@ -110,7 +110,7 @@ export function TurnDetails({ run, step: { turn, attempt, findings } }: { run: R
         turn.reply && (
           <Stage label="Reply">
             <p>
-              <LongText text={turn.reply} />
+              <LongText text={turn.reply.trim()} />
             </p>
           </Stage>
         )
@@ -120,11 +120,7 @@ export function TurnDetails({ run, step: { turn, attempt, findings } }: { run: R
           <ErrorText text={turn.error} />
         </Stage>
       )}
-      {findings.length > 0 && (
-        <Stage label="Findings">
-          <FindingList findings={findings} />
-        </Stage>
-      )}
+      <FindingsStage findings={findings} />
     </dl>
   );
 }

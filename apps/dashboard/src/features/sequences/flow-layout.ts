@@ -26,8 +26,8 @@ export interface FlowLink {
   height: number;
 }
 
-export const MAX_STEPS = 6;
-const TOOLS_PER_STEP = 6;
+export const MAX_STEPS = 5;
+const TOOLS_PER_STEP = 8;
 /** Leaves room for a label under the thinnest node. */
 const MIN_PITCH = 22;
 const GAP = 10;

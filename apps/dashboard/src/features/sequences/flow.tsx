@@ -1,3 +1,4 @@
+import { useState } from "react";
 import { formatCount, formatPercent, plural } from "../../lib/format.ts";
 import { useView } from "../../lib/view.tsx";
 import { Swatch } from "../../ui/badge.tsx";
@@ -8,12 +9,18 @@ const WIDTH = 1140;
 const NODE = 6;
 const TOP = 30;
 const CHARACTER = 7;
+const keyOf = (node: FlowNode) => `${node.step} ${node.y}`;
 const nameOf = (node: FlowNode) => node.tool ?? "other tools";
 
-/** Each band is split by how its runs ended. */
+/** Each band is split by how its runs ended. Pointing at a tool picks out its bands. */
 export function Flow({ paths }: { paths: Path[] }) {
   const { toolHref } = useView();
   const { nodes, links } = layOutFlow(paths);
+  const [pointed, point] = useState<string>();
+  function opacityOf(from: FlowNode, to: FlowNode) {
+    if (pointed) return keyOf(from) === pointed || keyOf(to) === pointed ? "opacity-90" : "opacity-10";
+    return from.tool === null || to.tool === null ? "opacity-20" : "opacity-55";
+  }
   const steps = [...new Set(nodes.map((node) => node.step))];
   const pitch = WIDTH / steps.length;
   const fits = Math.floor(pitch / CHARACTER) - 6;
@@ -37,7 +44,7 @@ export function Flow({ paths }: { paths: Path[] }) {
               const thickness = Math.max(1, height);
               const split = thickness * (1 - troubled / runs);
               return (
-                <g key={`${from.step} ${from.y} ${to.y}`} className="opacity-50 hover:opacity-90">
+                <g key={`${from.step} ${from.y} ${to.y}`} className={`hover:opacity-90 ${opacityOf(from, to)}`}>
                   <title>{`${nameOf(from)} → ${nameOf(to)}: ${plural(runs, "run")}, ${formatPercent(troubled / runs)} (${formatCount(troubled)}) failed or degraded`}</title>
                   <path d={band(0, split)} className="fill-fill-calm" />
                   <path d={band(split, thickness)} className="fill-fill-bad" />
@@ -58,7 +65,7 @@ export function Flow({ paths }: { paths: Path[] }) {
                 </text>
               );
               return (
-                <g key={`${node.step} ${node.y}`}>
+                <g key={keyOf(node)} onPointerEnter={() => point(keyOf(node))} onPointerLeave={() => point(undefined)}>
                   <title>{`${name}: ${plural(node.runs, "run")}`}</title>
                   <rect
                     x={node.step * pitch}

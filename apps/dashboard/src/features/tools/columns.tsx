@@ -82,7 +82,7 @@ export function useToolColumns() {
     numeric: true,
     value: (tool) => ratio(tool[part], tool[base]),
     cell: (tool) =>
-      tool[base] || base === "rescuable" || tool.failures ? (
+      tool[base] || base === "rescuable" || tool.outcomes.unknown_tool === tool.calls ? (
         <Rate part={tool[part]} of={tool[base]} to={callsOf(tool, part)} />
       ) : (
         <NotVisible why="No result of this tool was sent" />
@@ -127,7 +127,13 @@ export function useToolColumns() {
         return now === null || earlier === null ? null : now - earlier;
       },
       cell: (tool) => (
-        <Change now={failureRate(tool)} before={failureRate(before.get(tool.name))} unit="ratio" worse="up" />
+        <Change
+          now={failureRate(tool)}
+          before={failureRate(before.get(tool.name))}
+          unit="ratio"
+          worse="up"
+          base={Math.min(tool.rated, before.get(tool.name)?.rated ?? 0)}
+        />
       ),
     },
     errors: outcome("error", "Errors"),
