@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { requestsOf, SPANS_A_PASS } from "./requests.ts";
 import { load, median, report, withServer } from "./servers.ts";
@@ -16,7 +17,7 @@ const OTHERS = [
   "runs?tool=get_order&outcome=error",
   "runs?user=nobody",
   "runs?text=is+locked",
-  "runs?text=nowhere+to+be+found",
+  "runs?text=nowhere+RANDOM",
   "run-count?status=failed",
   "query?source=modelCalls&by=user&measures=costUsd",
   "query?source=runs&by=path&measures=runs,failed",
@@ -46,7 +47,7 @@ export function queries(spans: number): Promise<void> {
       const ours = (route: string) =>
         timed(
           () =>
-            `${server.url}/api/v1/${route}${route.includes("?") ? "&" : "?"}from=${new Date(Date.now() - DAYS * 86_400_000).toISOString()}`,
+            `${server.url}/api/v1/${route.replace("RANDOM", randomUUID())}${route.includes("?") ? "&" : "?"}from=${new Date(Date.now() - DAYS * 86_400_000).toISOString()}`,
         );
 
       const rows: Record<string, Record<string, number>> = {};

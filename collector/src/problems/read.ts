@@ -31,9 +31,9 @@ export const ofRuns = ({ from, to, filters: { service, environment, model } }: S
 async function reachOf(db: Database, scope: Scoped) {
   const rows = await select<{ id: string; runs: number; troubledRuns: number; users: number }>(
     db,
-    sql`SELECT item.problem AS id, uniqExact(run_key) AS runs, uniqExactIf(run_key, status IN ('failed', 'degraded')) AS troubledRuns,
+    sql`SELECT item_problem AS id, uniqExact(run_key) AS runs, uniqExactIf(run_key, status IN ('failed', 'degraded')) AS troubledRuns,
       uniqExactIf(user, user != '') AS users
-      ${rowsIn("findings", [scope], [inTime("findings", scope), ...filterConditions("findings", scope.filters)])}
+      ${rowsIn("findings", [scope], [inTime("findings", scope), ...filterConditions("findings", scope.filters)], [sql`item_problem`])}
       GROUP BY id ORDER BY max(bucket) DESC, runs DESC, id LIMIT ${MOST_IDS}`,
   );
   return new Map(rows.map((row) => [row.id, row]));

@@ -2,7 +2,7 @@ import type { Filters } from "@toolglass/core/api/query";
 import { type Dimension, type Measure, measureInfo, type Row, type Source } from "@toolglass/core/measures";
 import { type Database, select } from "../store/database.ts";
 import { HOUR_MS } from "../store/slice-format.ts";
-import { allOf, joined, raw, type Sql, sql } from "../store/sql.ts";
+import { joined, raw, type Sql, sql } from "../store/sql.ts";
 import { type Catalog, cover } from "./catalog.ts";
 import { cellDimension, cellPart, cellsIn, ROLLUPS } from "./rollups.ts";
 import { dimensionSql, filterConditions, filterEntries, inTime, latencyMs, type Range, rowsIn } from "./rows.ts";
@@ -153,13 +153,13 @@ export class Cube {
       const conditions = filterEntries(filters).map(
         ([name, value]) => sql`${cellDimension(rollup, name)} IN (${value})`,
       );
-      inputs.push(sql`SELECT ${columns} ${cellsIn(rollup, periods)} AND ${allOf([...conditions, ...ofGroups])}`);
+      inputs.push(sql`SELECT ${columns} ${cellsIn(rollup, periods, [...conditions, ...ofGroups], columns)}`);
     }
     if (rest.length > 0 || inputs.length === 0) {
       const valueOfRow = (_: string, [combine, row]: Part) => raw(combine === "uniq" ? row : `toFloat64(${row})`);
       const columns = columnsOf((name) => dimensionSql(source, name), valueOfRow, raw(SOURCE_SQL[source].time));
       inputs.push(
-        sql`SELECT ${columns} ${rowsIn(source, rest, [inTime(source, question), ...filterConditions(source, filters), ...ofGroups])}`,
+        sql`SELECT ${columns} ${rowsIn(source, rest, [inTime(source, question), ...filterConditions(source, filters), ...ofGroups], columns)}`,
       );
     }
     return inputs;

@@ -1,4 +1,4 @@
-import { type Database, insertRows } from "../store/database.ts";
+import { type Database, insertRows, localTable, select } from "../store/database.ts";
 import { BUCKETS_AN_HOUR } from "../store/slice-format.ts";
 import { raw, type Sql, sql } from "../store/sql.ts";
 import type { ActivePeriod, Catalog } from "./catalog.ts";
@@ -26,8 +26,8 @@ function cellsOf(rollup: Rollup, periods: readonly ActivePeriod[], hoursOfDays: 
     return sql`toFloat64(${raw(combine ?? "")}(${fromRows ? raw(row ?? "") : cellPart(rollup, name)})) AS ${raw(`m${index}`)}`;
   });
   const [at, from] = fromRows
-    ? [sql`intDiv(bucket, ${BUCKETS_AN_HOUR})`, rowsIn(source, periods, [])]
-    : [sql`intDiv(period, 24)`, cellsIn(rollup, hoursOfDays)];
+    ? [sql`intDiv(bucket, ${BUCKETS_AN_HOUR})`, rowsIn(source, periods, [], [...groups, ...values])]
+    : [sql`intDiv(period, 24)`, cellsIn(rollup, hoursOfDays, [], [...groups, ...values])];
   return sql`SELECT toUInt32(${at}) AS at, ${groups}, ${values} ${from} GROUP BY at, ${dimensions.map((_, index) => raw(`d${index}`))}`;
 }
 
@@ -46,6 +46,7 @@ function insertOf(rollup: Rollup, periods: readonly ActivePeriod[], hoursOfDays:
 
 /** Keeps rollups current. They are always recomputed from deduplicated rows, so a resent span never counts twice. */
 export class Roller {
+  #hasTidied = false;
   #lastWrites = new Map<number, number>();
 
   constructor(
@@ -53,8 +54,20 @@ export class Roller {
     private readonly catalog: Catalog,
   ) {}
 
+  /** Another version of Toolglass may have defined other rollups. */
+  async #dropOtherLayouts(): Promise<void> {
+    const { db } = this;
+    const others = await select(db, sql`SELECT 1 FROM rollup_marks WHERE layout != ${LAYOUT} LIMIT 1`, "upkeep");
+    if (others.length === 0) return;
+    const ours = ROLLUPS.map(({ id }) => id);
+    await db.runOnEveryShard(sql`ALTER TABLE ${raw(localTable(db, "rollup_marks"))} DELETE WHERE layout != ${LAYOUT}`);
+    await db.runOnEveryShard(sql`ALTER TABLE ${raw(localTable(db, "rollups"))} DELETE WHERE rollup NOT IN (${ours})`);
+  }
+
   /** Rolls up some of the past periods that have not changed since the last call. Returns whether any are left. */
   async pass(): Promise<boolean> {
+    if (!this.#hasTidied) await this.#dropOtherLayouts();
+    this.#hasTidied = true;
     const days = await this.catalog.days("upkeep");
     const stale = days.flatMap((day) => day.parts).filter(isDue);
     const quiet = stale.filter(({ period, writes }) => this.#lastWrites.get(period) === writes).reverse();

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { SOURCE_NAMES, type Source } from "@toolglass/core/measures";
-import { raw, type Sql, sql } from "../store/sql.ts";
+import { allOf, arrayJoin, raw, type Sql, sql } from "../store/sql.ts";
 import { dimensionSql } from "./rows.ts";
 import { SOURCE_SQL } from "./sources/index.ts";
 
@@ -38,14 +38,20 @@ export interface Period {
 }
 
 export function cellDimension(rollup: Rollup, name: string): Sql {
-  const column = raw(`cell.d${rollup.dimensions.indexOf(name)}`);
+  const column = raw(`cell_d${rollup.dimensions.indexOf(name)}`);
   return name === "latency" ? sql`toUInt16OrZero(${column})` : column;
 }
 
-export const cellPart = (rollup: Rollup, name: string): Sql => raw(`cell.m${rollup.parts.indexOf(name)}`);
+export const cellPart = (rollup: Rollup, name: string): Sql => raw(`cell_m${rollup.parts.indexOf(name)}`);
 
-/** From `FROM` to the end of `WHERE`: the rollup's current cells in the periods. */
-export function cellsIn(rollup: Rollup, periods: readonly Period[]): Sql {
+/** From `FROM` to the end of `WHERE`: the rollup's current cells in the periods, for a query of `columns`. */
+export function cellsIn(
+  rollup: Rollup,
+  periods: readonly Period[],
+  conditions: readonly Sql[],
+  columns: readonly Sql[],
+): Sql {
   const keys = periods.map(({ hours, period }) => sql`(${hours}, ${period})`);
-  return sql`FROM rollups FINAL ARRAY JOIN cells AS cell WHERE rollup = ${rollup.id} AND (hours, period) IN (${keys})`;
+  return sql`FROM rollups FINAL ${arrayJoin("cells", "cell", [...conditions, ...columns])}
+    WHERE rollup = ${rollup.id} AND (hours, period) IN (${keys}) AND ${allOf(conditions)}`;
 }

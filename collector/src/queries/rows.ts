@@ -1,7 +1,7 @@
 import type { Filters } from "@toolglass/core/api/query";
 import type { Source } from "@toolglass/core/measures";
 import { BUCKET_MS } from "../store/slice-format.ts";
-import { allOf, anyOf, raw, type Sql, sql } from "../store/sql.ts";
+import { allOf, anyOf, arrayJoin, raw, type Sql, sql } from "../store/sql.ts";
 import { SOURCE_SQL } from "./sources/index.ts";
 
 // SQL over a source's own rows in `slices`.
@@ -47,9 +47,14 @@ export function inTime(source: Source, { from, to }: Range): Sql {
   return sql`${time} >= ${from} AND ${time} < ${to}`;
 }
 
-/** From `FROM` to the end of `WHERE`: the source's current rows in the buckets of `ranges`. */
-export function rowsIn(source: Source, ranges: readonly Range[], conditions: readonly Sql[]): Sql {
+/** From `FROM` to the end of `WHERE`: the source's current rows in the buckets of `ranges`, for a query of `columns`. */
+export function rowsIn(
+  source: Source,
+  ranges: readonly Range[],
+  conditions: readonly Sql[],
+  columns: readonly Sql[] = [],
+): Sql {
   const { nested, where } = SOURCE_SQL[source];
-  const arrayJoin = raw(nested ? `ARRAY JOIN ${nested} AS item` : "");
-  return sql`FROM slices FINAL ${arrayJoin} WHERE ${allOf([anyOf(ranges.map(inBuckets)), ...(where ? [raw(where)] : []), ...conditions])}`;
+  const items = nested ? arrayJoin(nested, "item", [...conditions, ...columns]) : sql``;
+  return sql`FROM slices FINAL ${items} WHERE ${allOf([anyOf(ranges.map(inBuckets)), ...(where ? [raw(where)] : []), ...conditions])}`;
 }

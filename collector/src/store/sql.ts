@@ -40,3 +40,15 @@ export function inBatches<T>(items: readonly T[], size = MOST_IDS): T[][] {
     items.slice(index * size, (index + 1) * size),
   );
 }
+
+/**
+ * Unrolls a `Nested` column, each member under the name `prefix_member`. Only the members that `users` mention are
+ * named: given the whole column, ClickHouse reads all of it, which takes three times as long.
+ */
+export function arrayJoin(nested: string, prefix: string, users: readonly Sql[]): Sql {
+  const code = users.map(({ text }) => text.replace(/'(?:[^'\\]|\\.)*'/gs, "")).join(" ");
+  const members = new Set(Array.from(code.matchAll(new RegExp(`\\b${prefix}_(\\w+)`, "g")), ([, member]) => member));
+  return raw(
+    `ARRAY JOIN ${Array.from(members, (member) => `\`${nested}.${member}\` AS ${prefix}_${member}`).join(", ")}`,
+  );
+}

@@ -6,7 +6,7 @@ export type Part = [combine: "sum" | "min" | "max" | "uniq", row: string];
 
 /** How a source's words map to the columns of `slices`. No rule is decided here: analysis did that. */
 export interface SourceSql<S extends Source = Source> {
-  /** The nested column that holds its rows, which the expressions call `item`. Without it, a slice is the row. */
+  /** The nested column that holds its rows, whose members the expressions call `item_NAME`. Without it, a slice is the row. */
   nested?: string;
   where?: string;
   time: string;
@@ -35,7 +35,7 @@ export const RUN_DIMENSIONS = {
   traceId: "lower(hex(trace_id))",
 };
 
-export const ITEM_TIME = `toUInt64(bucket) * ${BUCKET_MS} + item.offset`;
+export const ITEM_TIME = `toUInt64(bucket) * ${BUCKET_MS} + item_offset`;
 
 export const sum = (row: string): Part => ["sum", row];
 
@@ -46,7 +46,7 @@ export const seenParts = (time: string): Record<string, Part> => ({
 
 export const REACH_PARTS: Record<string, Part> = { runs: ["uniq", "run_key"], users: ["uniq", "nullIf(user, '')"] };
 
-export function flagsOf<Kind extends keyof typeof FLAGS>(kind: Kind, column = "item.flags") {
+export function flagsOf<Kind extends keyof typeof FLAGS>(kind: Kind, column = "item_flags") {
   const bits = bitsOf(kind);
   return (name: keyof typeof bits) => `(bitAnd(${column}, ${bits[name]}) != 0)`;
 }
