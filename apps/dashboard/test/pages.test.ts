@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { runsRoute } from "@toolglass/core/api/runs";
+import { runRoute, runsRoute } from "@toolglass/core/api/runs";
 import type { Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
 import { type Dashboard, loaded, seriousFaults, startDashboard } from "./browser.ts";
@@ -116,6 +116,20 @@ test("a pasted id opens its run, which shows the final reply, a note, a fixture 
   expect(JSON.parse(await copied("Copy as test fixture")).observed.outcome).toMatch(/error|unknown_tool/);
   await page.getByRole("button", { name: "Compare with a good run" }).click();
   await page.getByText("The runs part here").waitFor();
+});
+
+test("a run downloads as OTLP, and lists its session's other runs", async () => {
+  await visit(`/run?id=${degraded}&tab=session`);
+  const { session } = await dashboard.toolglass.client.call(runRoute, { traceId: degraded });
+  const { runs } = await dashboard.toolglass.client.call(runsRoute, { from: "2020-01-01", session });
+  await panel("Other runs of this session").waitFor();
+  expect(await page.locator("tr[data-row]").count()).toBe(runs.length - 1);
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByRole("button", { name: "OTLP" }).click(),
+  ]);
+  const { resourceSpans } = JSON.parse(await readFile(await download.path(), "utf8"));
+  expect(resourceSpans[0].scopeSpans[0].spans[0].traceId).toBe(degraded);
 });
 
 test("the command menu reaches a tool, even from a link with a bad range and zone", async () => {

@@ -9,14 +9,16 @@ const recipes = (url: string) => ({
   },
   "Node SDK": {
     intro: "Sees the calls of the OpenAI, Anthropic, Google, AI SDK and LangChain clients. No code changes.",
-    code: `npm install @toolglass/sdk\nexport TOOLGLASS_URL=${url} OTEL_SERVICE_NAME=my-agent\nnode --import @toolglass/sdk/register app.js`,
+    code: `npm pack -w packages/sdk   # in the Toolglass checkout\nnpm install PATH/TO/toolglass-sdk-*.tgz   # in your app\nexport TOOLGLASS_URL=${url} OTEL_SERVICE_NAME=my-agent\nnode --import @toolglass/sdk/register app.js`,
   },
   "Import files": {
-    intro: "OTLP exports, or chat transcripts in OpenAI's or Anthropic's message format.",
+    intro:
+      "OTLP exports, or chat transcripts in OpenAI's or Anthropic's message format. Run it in the Toolglass checkout.",
     code: `TOOLGLASS_URL=${url} npx toolglass import traces.jsonl`,
   },
   Demo: {
-    intro: "A week of a scripted support agent, with a few incidents to find. It needs no API key.",
+    intro:
+      "A week of a scripted support agent, with a few incidents to find. Run it in the Toolglass checkout; it needs no API key.",
     code: `TOOLGLASS_URL=${url} npm run demo`,
   },
 });

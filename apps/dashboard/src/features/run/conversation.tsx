@@ -9,7 +9,7 @@ import { Prompts, TurnDetails, TurnHeading } from "./turn-step.tsx";
 /** Steps are drawn a page at a time, so that a run of thousands costs no more than a short one. */
 const PAGE = 100;
 /** Keeps the step before the selected one in sight. */
-const LEAD_PX = 44;
+const LEAD_PX = 37;
 
 interface ConversationProps {
   run: RunDetail;

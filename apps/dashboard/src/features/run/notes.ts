@@ -1,5 +1,5 @@
 import type { RunDetail } from "@toolglass/core/api/runs";
-import { parseJson } from "@toolglass/core/json";
+
 import { cut } from "@toolglass/core/marks";
 import { formatMs, formatUsd } from "../../lib/format.ts";
 import { termOf } from "../../lib/labels.ts";
@@ -53,7 +53,7 @@ export function markdownOf(run: RunDetail, origin: string): string {
   ].join("\n");
 }
 
-/** All that a test needs to replay a call. The arguments stay text, since they may not be JSON. */
+/** All that a test needs to replay a call. Arguments and result stay text, exactly as they were sent. */
 export function fixtureOf(run: RunDetail, call: Call): string {
   const definition = definitionOf(run, call.fingerprint);
   const fixture = {
@@ -65,7 +65,7 @@ export function fixtureOf(run: RunDetail, call: Call): string {
       outcome: call.outcome,
       violations: call.violations.map(({ path, keyword }) => ({ path, keyword })),
       error: call.error,
-      result: call.result === null ? null : (parseJson(call.result) ?? call.result),
+      result: call.result,
     },
   };
   return JSON.stringify(fixture, null, 2);
