@@ -39,7 +39,6 @@ export const scope = z.object({
   model: z.string().optional(),
   limit,
 });
-export type Scope = z.output<typeof scope>;
 
 /** A list that is comma-separated in a URL. */
 export const commaList = <Item extends string>(item: z.ZodType<Item, string>) =>
