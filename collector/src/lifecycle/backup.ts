@@ -78,7 +78,7 @@ class Backup {
       const unsent = used.filter((hash) => !this.#sharedValues.has(hash));
       for (const hash of unsent) this.#sharedValues.add(hash);
       for (const batch of inBatches(unsent, SHARED_VALUES_A_BLOCK))
-        yield this.#block("shared_values", { where: sql`hash IN (${ids(batch)}) LIMIT 1 BY hash`, keys: ["", ""] });
+        yield this.#block("shared_values", { where: sql`hash IN (${ids(batch)})`, keys: ["", ""] });
       yield block;
     }
   }

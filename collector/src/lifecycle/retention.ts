@@ -55,7 +55,8 @@ export class Retention {
   /** Makes a pass if one is due. Returns how long it is until the next. */
   async keep(isStopping: () => boolean): Promise<number> {
     const { days, contentDays } = this.periods;
-    const interval = Math.min(DAY_MS, (Math.min(days ?? Infinity, contentDays ?? Infinity) * DAY_MS) / PASSES_A_PERIOD);
+    const shorter = Math.min(days ?? Infinity, contentDays ?? Infinity) * DAY_MS;
+    const interval = Math.max(1000, Math.min(DAY_MS, shorter / PASSES_A_PERIOD));
     const key = `${days} ${contentDays}`;
     const since = Date.now() - ((await this.#passes.all("upkeep")).get(key) ?? 0);
     if (since >= 0 && since < interval) return interval - since;

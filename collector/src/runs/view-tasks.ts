@@ -42,7 +42,7 @@ export function detailTask({ traceId }: { traceId: string }, material: Material)
 }
 
 /** The page of every run in the material, as it is kept once its content has expired. */
-export function expiredPagesTask(_: object, material: Material): { traceId: string; detail: string }[] {
+export function expiredPagesTask(_: object, material: Material) {
   const traces = tracesIn(material).filter(({ spans }) => spans.length > 0);
   return Array.from(groupBy(traces, ({ runKey }) => runKey).values(), (ofRun) => {
     material.progress.begin(
@@ -50,7 +50,9 @@ export function expiredPagesTask(_: object, material: Material): { traceId: stri
     );
     const facts = ofRun.flatMap((trace) => trace.facts);
     const detail = withoutContent(detailOf(analyse(facts, material.rules), 0));
-    return { traceId: detail.traceId, detail: JSON.stringify(detail) };
+    const from = facts.reduce((earliest, { start }) => Math.min(earliest, start), Infinity);
+    const to = facts.reduce((latest, { start, end }) => Math.max(latest, start, end), 0) + 1;
+    return { traceId: detail.traceId, detail: JSON.stringify(detail), from, to };
   });
 }
 
