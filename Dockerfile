@@ -3,7 +3,8 @@ WORKDIR /source
 COPY . .
 RUN npm run build
 # The command is a bundle, so only the root package's own dependencies are needed beside it.
-RUN npm ci --omit=dev --workspaces=false --ignore-scripts \
+RUN rm -rf node_modules \
+  && npm install --no-save --omit=dev --workspaces=false --ignore-scripts \
   && mkdir /app \
   && cp -r --parents package.json LICENSE bin dist dashboards apps/dashboard/out node_modules /app
 

@@ -27,7 +27,8 @@ function run(command) {
 // npm rewrites the lockfile a moment after an install.
 if (modified(INSTALLED) < modified("package-lock.json") - 60_000) {
   console.error("Installing packages…");
-  run("npm ci --include=dev --ignore-scripts");
+  // Not `npm ci`: it refuses a lockfile that lists chdb's engine for only one platform.
+  run("npm install --no-save --include=dev --ignore-scripts");
 }
 if (!existsSync(join(ROOT, "apps/dashboard/out")) || modified(BUILT) < Math.max(...SOURCES.map(newest))) {
   console.error("Building…");
