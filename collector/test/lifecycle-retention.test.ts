@@ -2,6 +2,7 @@ import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { problemStateRoute, problemsRoute } from "@toolglass/core/api/problems";
 import { runRoute } from "@toolglass/core/api/runs";
+import { extentRoute } from "@toolglass/core/api/summaries";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { ALL_TIME, newFolder, newStore, startToolglass, type Toolglass } from "../../test/harness.ts";
 import { packBlock } from "../src/lifecycle/backup-file.ts";
@@ -46,6 +47,7 @@ afterAll(async () => {
 
 test("old runs go, and those whose content has expired keep their numbers and their pages", async () => {
   expect(await numbersOf(collector)).toEqual(numbers);
+  expect((await collector.client.call(extentRoute, {})).extent?.from).toBeGreaterThan(daysAgo(11));
   for (const [index, traceId] of [oldRun.traceIds[0], oldLinked.traceIds[1]].entries()) {
     const { status, costUsd, toolCalls, findings, spans } = pages[index];
     const page = await detail(collector, traceId);

@@ -10,12 +10,13 @@ import {
 import { type Measure, measureInfo } from "@toolglass/core/measures";
 import type { Collector } from "../collector.ts";
 import { readDefinitions } from "../queries/definitions.ts";
+import { extentOf } from "../queries/extent.ts";
 import { checkDimensions, scopeOf } from "../queries/scope.ts";
 import { hallucinations, overview, sequences, tools } from "../queries/summaries.ts";
 import { Refusal } from "../receive/refusal.ts";
 import type { Router } from "./router.ts";
 
-export function serveSummaries(router: Router, { cube, catalog, db }: Collector): void {
+export function serveSummaries(router: Router, { cube, db }: Collector): void {
   router.serve(overviewRoute, (input) => overview(cube, scopeOf(input)));
   router.serve(toolsRoute, (input) => tools(cube, scopeOf(input), input.limit));
   router.serve(hallucinationsRoute, (input) => hallucinations(cube, scopeOf(input), input.limit));
@@ -42,11 +43,7 @@ export function serveSummaries(router: Router, { cube, catalog, db }: Collector)
     return { rows: rows as Record<string, string | number | null>[] };
   });
 
-  router.serve(extentRoute, async () => {
-    const hours = await catalog.hours();
-    const [first, last] = [hours[0], hours.at(-1)];
-    return { extent: first && last ? { from: first.from, to: last.to } : null };
-  });
+  router.serve(extentRoute, async () => ({ extent: await extentOf(db) }));
 
   router.serve(definitionRoute, async ({ fingerprint }) => {
     const definition = (await readDefinitions(db, [fingerprint])).get(fingerprint);
