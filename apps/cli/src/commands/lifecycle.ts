@@ -1,5 +1,6 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { type FileHandle, open, rename, rm } from "node:fs/promises";
+import { dirname } from "node:path";
 import { createInterface } from "node:readline/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { readBlocks } from "@toolglass/collector/lifecycle/backup-file";
@@ -28,8 +29,9 @@ async function confirm(question: string): Promise<boolean> {
 export async function deleteRuns(options: DeleteOptions): Promise<void> {
   const [by, ...more] = DELETE_BY.filter((name) => options[name] !== undefined);
   if (!by || more.length > 0) throw new Error("Give exactly one of --user, --session, --run and --service");
-  const client = connect("admin");
   const selection = { by, value: options[by] ?? "" };
+  if (!selection.value) throw new Error(`--${by} is empty`);
+  const client = connect("admin");
   const named = (runs: number) =>
     `${counted(runs, "run")} ${by === "run" ? "with the trace id" : `of the ${by}`} ${selection.value}`;
 
@@ -72,7 +74,9 @@ const megabytes = (bytes: number) => `${number(Math.ceil(bytes / 1e5) / 10)} MB`
 export async function backup(path: string, options: { json?: boolean }): Promise<void> {
   if (existsSync(path)) throw new Error(`${path} exists: choose another name, or remove it first`);
   const partial = `${path}.${process.pid}.partial`;
-  const file = await open(partial, "wx+", 0o600);
+  const file = await open(partial, "wx+", 0o600).catch(({ code }) => {
+    throw new Error(`Cannot write to the folder ${dirname(path)} (${code})`);
+  });
   const progress = createProgress();
   let bytes = 0;
   try {
@@ -95,6 +99,7 @@ export async function backup(path: string, options: { json?: boolean }): Promise
 }
 
 export async function restore(path: string, options: { json?: boolean }): Promise<void> {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) throw new Error(`${path}: no such file`);
   const file = await open(path);
   const progress = createProgress();
   try {
