@@ -1,5 +1,6 @@
 import { ApiError, type Client, createClient } from "@toolglass/core/api/client";
-import { isObject, type JsonObject, parseJson } from "@toolglass/core/json";
+import { parseJson } from "@toolglass/core/json";
+import { objectOf } from "@toolglass/core/json-readers";
 
 const DEFAULT_URL = "http://localhost:4318";
 
@@ -60,8 +61,7 @@ export function request(path: string, access: Access, init: RequestInit = {}): P
 
 export async function readHealth(): Promise<{ status: string; pending: number }> {
   const reply = await request("/healthz", "read", { signal: AbortSignal.timeout(5000) });
-  const body = parseJson(await reply.text());
-  const { status, pending, message } = isObject(body) ? body : ({} as JsonObject);
+  const { status, pending, message } = objectOf(parseJson(await reply.text()));
   if (typeof status === "string" && typeof pending === "number") return { status, pending };
   throw reply.status === 403 && message ? new ApiError(403, String(message)) : notToolglass();
 }

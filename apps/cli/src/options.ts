@@ -1,8 +1,9 @@
+import { DAY, HOUR, MINUTE } from "@toolglass/core/durations";
 import { FINDING_KINDS, isOneOf, RUN_STATUSES } from "@toolglass/core/outcomes";
 import { type Command, InvalidArgumentError } from "commander";
 import type { Ceiling } from "./check/gate.ts";
 
-const UNITS: Record<string, number> = { s: 1e3, m: 6e4, h: 3.6e6, d: 8.64e7, w: 6.048e8 };
+const UNITS: Record<string, number> = { s: 1000, m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY };
 const AGE =
   /^(\d+(?:\.\d+)?) ?(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?)(?: ago)?$/;
 

@@ -1,3 +1,4 @@
+import { DAY } from "@toolglass/core/durations";
 import { z } from "zod";
 import type { Config } from "../config.ts";
 import { log } from "../log.ts";
@@ -8,8 +9,6 @@ import type { Analyst } from "../worker/analyst.ts";
 import { keepVerdicts } from "./expire-content.ts";
 import { RUNS_A_SWEEP, type Sweeper } from "./sweeper.ts";
 import { type WholeRuns, wholeRuns } from "./whole-runs.ts";
-
-const DAY_MS = 86_400_000;
 
 /** Each pass rewrites old parts, so passes are as far apart as a small overshoot allows. */
 const PASSES_A_PERIOD = 24;
@@ -55,8 +54,8 @@ export class Retention {
   /** Makes a pass if one is due. Returns how long it is until the next. */
   async keep(isStopping: () => boolean): Promise<number> {
     const { days, contentDays } = this.periods;
-    const shorter = Math.min(days ?? Infinity, contentDays ?? Infinity) * DAY_MS;
-    const interval = Math.max(1000, Math.min(DAY_MS, shorter / PASSES_A_PERIOD));
+    const shorter = Math.min(days ?? Infinity, contentDays ?? Infinity) * DAY;
+    const interval = Math.max(1000, Math.min(DAY, shorter / PASSES_A_PERIOD));
     const key = `${days} ${contentDays}`;
     const since = Date.now() - ((await this.#passes.all("upkeep")).get(key) ?? 0);
     if (since >= 0 && since < interval) return interval - since;
@@ -69,7 +68,7 @@ export class Retention {
 
   /** A run is as old as its latest spans: by their own clock, or by ours when theirs is ahead. */
   #isOld(days: number, time: Sql, received: Sql): Sql {
-    const [now, period] = [Date.now(), Math.round(days * DAY_MS)];
+    const [now, period] = [Date.now(), Math.round(days * DAY)];
     return sql`least(${time}, ${received}) < ${now - period} AND ${received} < ${now - Math.min(period, QUIET_MS)}`;
   }
 

@@ -1,9 +1,8 @@
 import type { Filters } from "@toolglass/core/api/query";
+import { DAY } from "@toolglass/core/durations";
 import { DIMENSIONS, hasDimension, type Source } from "@toolglass/core/measures";
 import { Refusal } from "../receive/refusal.ts";
 import { filterEntries, type Range } from "./rows.ts";
-
-const DAY_MS = 86_400_000;
 
 export interface Scoped extends Range {
   filters: Filters;
@@ -13,7 +12,7 @@ export interface Scoped extends Range {
 export function scopeOf(input: Filters & { from?: string; to?: string }): Scoped {
   // Times are whole milliseconds and `to` is exclusive, so "now" must reach past the present one.
   const to = input.to === undefined ? Date.now() + 1 : Date.parse(input.to);
-  const from = input.from === undefined ? to - DAY_MS : Date.parse(input.from);
+  const from = input.from === undefined ? to - DAY : Date.parse(input.from);
   if (!(from <= to)) throw new Refusal("bad_parameter", "from: must not be later than `to`");
   const filters = Object.fromEntries(DIMENSIONS.map((name) => [name, input[name]]));
   return { from: Math.max(0, from), to: Math.max(0, to), filters };

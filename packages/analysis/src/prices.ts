@@ -1,4 +1,5 @@
 import { calcPrice, findProvider, type ModelPrice, type PriceCalculation } from "@pydantic/genai-prices";
+import { MINUTE } from "@toolglass/core/durations";
 import type { Usage } from "@toolglass/core/facts";
 import { LRUCache } from "lru-cache";
 import type { CustomPrice } from "./rules.ts";
@@ -7,8 +8,6 @@ import type { CustomPrice } from "./rules.ts";
 
 /** A model's listed price at a time. */
 type Listing = (time: number) => ModelPrice | undefined;
-
-const MINUTE = 60_000;
 
 function lookUp(provider: string, model: string, time: number): PriceCalculation | undefined {
   const timestamp = new Date(time);

@@ -1,7 +1,7 @@
 import { isObject, type Json, type JsonObject } from "@toolglass/core/json";
+import { below } from "@toolglass/core/pointer";
 import { alternatives, itemsOf, propertiesOf } from "./alternatives.ts";
 import { listOf, typesOf } from "./keywords.ts";
-import { below } from "./pointer.ts";
 
 const MAX_FIELDS = 2000;
 

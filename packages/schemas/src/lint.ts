@@ -2,11 +2,11 @@ import type { Advice } from "@toolglass/core/api/schemas";
 import { isObject, type Json, type JsonObject } from "@toolglass/core/json";
 import { isObscured } from "@toolglass/core/marks";
 import type { SchemaKind } from "@toolglass/core/outcomes";
+import { below } from "@toolglass/core/pointer";
 import { propertiesOf } from "./alternatives.ts";
 import { type Field, fieldsOf, textsByPath } from "./fields.ts";
 import { listed, listOf, typesOf } from "./keywords.ts";
 import { linearPattern } from "./patterns.ts";
-import { below } from "./pointer.ts";
 import { whyUnusable } from "./validate.ts";
 import { shown } from "./validator/explain.ts";
 

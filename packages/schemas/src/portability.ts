@@ -1,7 +1,8 @@
 import type { Obstacle } from "@toolglass/core/api/schemas";
 import type { JsonObject } from "@toolglass/core/json";
+import { below } from "@toolglass/core/pointer";
+import { sum } from "@toolglass/core/sum";
 import { entriesOf, listOf, typesOf } from "./keywords.ts";
-import { below } from "./pointer.ts";
 import data from "./providers.json" with { type: "json" };
 import { refOf } from "./refs.ts";
 import { subschemas, type Visit } from "./walk.ts";
@@ -66,11 +67,10 @@ const RULES: Record<string, (visit: Visit, root: JsonObject) => Note[]> = {
     ),
 };
 
-const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);
-const most = (numbers: number[]) => numbers.reduce((top, number) => Math.max(top, number), 0);
+const most: typeof sum = (items, size) => items.reduce((top, item) => Math.max(top, Number(size(item))), 0);
 const enumCharacters = (node: JsonObject) =>
-  sum([...listOf(node.enum), node.const].map((member) => (typeof member === "string" ? member.length : 0)));
-const nameCharacters = (node: JsonObject) => sum(entriesOf(node.properties).map(([name]) => name.length));
+  sum([...listOf(node.enum), node.const], (member) => (typeof member === "string" ? member.length : 0));
+const nameCharacters = (node: JsonObject) => sum(entriesOf(node.properties), ([name]) => name.length);
 
 /** What each limit counts in one node, and how the nodes add up. */
 const SIZES: Record<string, [noun: string, size: (visit: Visit) => number, total: typeof sum]> = {
@@ -102,7 +102,7 @@ export function portability(schema: JsonObject, provider: Provider): Obstacle[] 
     ].map((note) => ({ path, ...note }));
   });
   const sizes = Object.entries(SIZES).flatMap(([name, [noun, size, total]]) => {
-    const [count, limit = Infinity] = [total(visits.map(size)), limits[name]];
+    const [count, limit = Infinity] = [total(visits, size), limits[name]];
     return when(count > limit, "size", `has ${count} ${noun}; the limit is ${limit}`);
   });
   return [...local, ...sizes].map((note) => ({ path: "", effect: "refused", ...note }));

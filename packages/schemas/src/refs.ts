@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject, MAX_DEPTH } from "@toolglass/core/json";
-import { keysOf, memberOf } from "./pointer.ts";
+import { keysOf, memberOf } from "@toolglass/core/pointer";
 
 /** Within one document, the dynamic references of drafts 2019 and 2020 lead where a plain one does. */
 export function refOf(node: JsonObject): string | undefined {

@@ -1,4 +1,5 @@
 import type { Estimate, Shift } from "@toolglass/core/api/schemas";
+import { sum } from "@toolglass/core/sum";
 
 /** For 95% intervals. */
 const Z = 1.959964;
@@ -45,11 +46,10 @@ function difference(strata: readonly Stratum[]): Interval | null {
   };
 }
 
-const pooled = (tallies: Tally[]): Tally =>
-  tallies.reduce((sum, one) => ({ failures: sum.failures + one.failures, total: sum.total + one.total }), {
-    failures: 0,
-    total: 0,
-  });
+const pooled = (tallies: Tally[]): Tally => ({
+  failures: sum(tallies, ({ failures }) => failures),
+  total: sum(tallies, ({ total }) => total),
+});
 
 const isClear = ({ low, high }: Interval) => low > 0 || high < 0;
 

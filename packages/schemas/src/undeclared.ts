@@ -2,10 +2,10 @@ import type { Violation } from "@toolglass/core/facts";
 import { isObject, type Json, type JsonObject, MAX_DEPTH } from "@toolglass/core/json";
 import { isObscured } from "@toolglass/core/marks";
 import { UNDECLARED } from "@toolglass/core/measures";
+import { placeOf } from "@toolglass/core/pointer";
 import { alternatives, itemsOf, propertiesOf } from "./alternatives.ts";
 import { entriesOf, listOf } from "./keywords.ts";
 import { linearPattern } from "./patterns.ts";
-import { below } from "./pointer.ts";
 import { shown } from "./validator/explain.ts";
 
 const MAX_KEYS = 100;
@@ -77,8 +77,7 @@ const matchesAny = (patterns: string[], key: string) =>
   patterns.some((pattern) => linearPattern(pattern)?.test(key) ?? true);
 
 const violationAt = (trail: (string | number)[], value: Json): Violation => ({
-  path: trail.map((key) => below("", typeof key === "number" ? "*" : key)).join(""),
-  pointer: trail.map((key) => below("", key)).join(""),
+  ...placeOf(trail),
   keyword: UNDECLARED,
   message: "is not in the schema",
   value: shown(value),

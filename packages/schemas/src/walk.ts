@@ -1,6 +1,6 @@
 import { isObject, type Json, type JsonObject, MAX_DEPTH } from "@toolglass/core/json";
+import { below } from "@toolglass/core/pointer";
 import { entriesOf, listOf } from "./keywords.ts";
-import { below } from "./pointer.ts";
 import { refOf, resolveRef } from "./refs.ts";
 
 export interface Visit {

@@ -1,7 +1,9 @@
-import type { Finding, Run } from "@toolglass/analysis/run";
+import type { Run } from "@toolglass/analysis/run";
 import { totalCost } from "@toolglass/analysis/totals";
 import { ADVISORY_KINDS } from "@toolglass/core/api/problems";
+import { groupBy } from "@toolglass/core/group-by";
 import { type FindingKind, isOneOf, TOOL_FAILURES } from "@toolglass/core/outcomes";
+import { sum } from "@toolglass/core/sum";
 
 /** A count, or with `percent` a share of its base. */
 export interface Ceiling {
@@ -17,9 +19,6 @@ export interface GateOptions {
   maxRetries?: Ceiling;
   maxCost?: number;
 }
-
-const sum = <T>(items: readonly T[], count: (item: T) => number | boolean) =>
-  items.reduce((total, item) => total + Number(count(item)), 0);
 
 function totalsOf(runs: readonly Run[]) {
   const toolCalls = runs.flatMap((run) => run.toolCalls);
@@ -69,18 +68,12 @@ function thresholdsOf(totals: Totals, options: GateOptions): Threshold[] {
 }
 
 function problemsOf(runs: readonly Run[], fails: (kind: FindingKind) => boolean) {
-  const groups = new Map<string, { first: Finding; example: string; traceIds: Set<string> }>();
-  for (const { traceId, findings } of runs) {
-    for (const finding of findings) {
-      const group = groups.get(finding.problem) ?? { first: finding, example: traceId, traceIds: new Set<string>() };
-      groups.set(finding.problem, group);
-      group.traceIds.add(traceId);
-    }
-  }
-  return [...groups]
-    .map(([id, { first, example, traceIds }]) => {
-      const { kind, subject, message } = first;
-      return { id, kind, subject, message, runs: traceIds.size, example, fails: fails(kind) };
+  const found = runs.flatMap(({ traceId, findings }) => findings.map((finding) => ({ ...finding, traceId })));
+  return [...groupBy(found, ({ problem }) => problem)]
+    .map(([id, findings]) => {
+      const [{ kind, subject, message, traceId: example }] = findings;
+      const hit = new Set(findings.map(({ traceId }) => traceId));
+      return { id, kind, subject, message, runs: hit.size, example, fails: fails(kind) };
     })
     .sort((a, b) => Number(b.fails) - Number(a.fails) || b.runs - a.runs || a.id.localeCompare(b.id));
 }

@@ -1,5 +1,7 @@
 import { stat } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
+import { MINUTE } from "@toolglass/core/durations";
+import { sum } from "@toolglass/core/sum";
 import { linkTo, readHealth } from "../connection.ts";
 import { exitWithFindings } from "../exit.ts";
 import { readFiles } from "../files/read.ts";
@@ -10,13 +12,12 @@ import { counted, joined } from "../terminal/format.ts";
 import { report, warn } from "../terminal/print.ts";
 import { createProgress } from "../terminal/progress.ts";
 
-const MINUTE = 60_000;
 const SETTLE_MS = 10_000;
 
 async function totalBytes(files: string[]): Promise<number> {
   if (files.includes(STDIN)) return 0;
   const stats = await Promise.all(files.map((file) => stat(file).catch(() => ({ size: 0 }))));
-  return stats.reduce((sum, { size }) => sum + size, 0);
+  return sum(stats, ({ size }) => size);
 }
 
 /** So that the link, or the next command of a script, sees the data. A busy collector may never be idle. */

@@ -1,10 +1,9 @@
 import type { Client } from "@toolglass/core/api/client";
 import { extentRoute } from "@toolglass/core/api/summaries";
+import { DAY } from "@toolglass/core/durations";
 import { collectorUrl } from "../connection.ts";
 import { counted, time } from "../terminal/format.ts";
 import { type Diagnosis, failed, ok, warning } from "./diagnosis.ts";
-
-const HOUR = 3_600_000;
 
 const SEND = () =>
   `Start the app with "node --import @toolglass/sdk/register", or with OTEL_EXPORTER_OTLP_ENDPOINT=${collectorUrl()}. ` +
@@ -29,7 +28,7 @@ async function whyNone(client: Client, service: string | undefined): Promise<Dia
 
 /** For each service that sent spans: whether they say anything of models or tools. */
 export async function checkTraffic(client: Client, scope: { from?: string; service?: string }): Promise<Diagnosis[]> {
-  const question = { from: new Date(Date.now() - 24 * HOUR).toISOString(), by: ["service"], limit: 1000 } as const;
+  const question = { from: new Date(Date.now() - DAY).toISOString(), by: ["service"], limit: 1000 } as const;
   const asked = { ...question, from: scope.from ?? question.from, service: scope.service };
   const [senders, modelCalls, toolCalls] = await Promise.all([
     client.query({ ...asked, source: "spans", measures: ["spans", "lastSeen"], limit: 20 }),

@@ -1,9 +1,11 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { readTools } from "@toolglass/collector/dialects/shapes/tools";
 import { at } from "@toolglass/collector/dialects/shapes/values";
 import { TOOLGLASS } from "@toolglass/core/attributes";
 import type { Proposal, ToolResult } from "@toolglass/core/facts";
+import { groupBy } from "@toolglass/core/group-by";
 import { asText, canonicalJson, type Json, type JsonObject } from "@toolglass/core/json";
+import { numberOf } from "@toolglass/core/json-readers";
 import { piecesOfScope } from "./otlp-json.ts";
 import type { Piece } from "./piece.ts";
 import { readTranscript, type Transcript, type TranscriptTurn } from "./transcript.ts";
@@ -48,10 +50,7 @@ function messagesOf({ role, text, hasMedia, proposals = [], results = [] }: Tran
 }
 
 function usageOf(usage: JsonObject | undefined): Attributes {
-  const count = (...path: string[]) => {
-    const value = at(usage, ...path);
-    return typeof value === "number" ? value : undefined;
-  };
+  const count = (...path: string[]) => numberOf(at(usage, ...path));
   // Anthropic counts cached tokens apart from the input. OpenAI includes them.
   const [read, written] = [count("cache_read_input_tokens"), count("cache_creation_input_tokens")];
   const input = count("input_tokens");
@@ -86,11 +85,10 @@ function modelStep(transcript: Transcript, input: TranscriptTurn[], reply: Trans
 
 /** Results after the last reply have no model request to carry them, so each gets a tool span. */
 function trailingSteps(transcript: Transcript, results: ToolResult[], proposals: readonly Proposal[]): Step[] {
-  const names = new Map<string | undefined, string[]>();
-  for (const { id, name } of proposals.toReversed()) names.get(id)?.push(name) ?? names.set(id, [name]);
+  const unanswered = groupBy(proposals.toReversed(), ({ id }) => id);
   const offered = transcript.tools === undefined ? undefined : readTools(transcript.tools);
   return results.flatMap(({ id, content, isError, ...result }) => {
-    const name = names.get(id)?.pop() ?? result.name;
+    const name = unanswered.get(id)?.pop()?.name ?? result.name;
     // A tool span that went well would vouch for a name that the model invented.
     if (name === undefined || (offered?.complete && !offered.definitions.has(name) && !isError)) return [];
     const attributes = {
@@ -120,8 +118,7 @@ function stepsOf(transcript: Transcript): Step[] {
 /** One transcript as one run. Its ids come from its content, so importing it again changes nothing. */
 export function* piecesOfTranscript(place: string, record: JsonObject, options: TranscriptOptions): Iterable<Piece> {
   const transcript = readTranscript(record);
-  const hash = createHash("sha256").update(canonicalJson([options.service, record]));
-  const traceId = hash.digest("hex").slice(0, 32);
+  const traceId = hash("sha256", canonicalJson([options.service, record])).slice(0, 32);
   const start = transcript.time ?? options.at ?? UNDATED;
   const spanId = (number: number) => (number + 1).toString(16).padStart(16, "0");
 

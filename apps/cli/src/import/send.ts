@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { OtlpRequest } from "@toolglass/collector/receive/split";
 import { ApiError } from "@toolglass/core/api/client";
 import { isObject, type JsonObject, parseJson } from "@toolglass/core/json";
+import { objectOf } from "@toolglass/core/json-readers";
 import protobuf from "protobufjs";
 import { collectorUrl, explained, notToolglass, request } from "../connection.ts";
 
@@ -26,7 +27,7 @@ async function bodyOf(reply: Response): Promise<JsonObject> {
   }
   const body = parseJson(bytes.toString());
   if (reply.ok && bytes.length > 0 && !isObject(body)) throw notToolglass();
-  return isObject(body) ? body : {};
+  return objectOf(body);
 }
 
 function waitOf(retryAfter: string | null): number {

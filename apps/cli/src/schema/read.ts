@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { isObject, type Json, type JsonObject } from "@toolglass/core/json";
+import { stringOf } from "@toolglass/core/json-readers";
 import type { SchemaKind } from "@toolglass/core/outcomes";
 import { CONSTRAINTS } from "@toolglass/schemas/keywords";
 import type { Described } from "@toolglass/schemas/lint";
@@ -25,17 +26,15 @@ const WRAPPER_TYPES: unknown[] = ["function", "custom", "json_schema", "json_obj
 const isSchema = (value: JsonObject) =>
   !WRAPPER_TYPES.includes(value.type) && Object.keys(value).some((key) => key === "$schema" || CONSTRAINTS.has(key));
 
-const textOf = (value: Json | undefined) => (typeof value === "string" ? value : undefined);
-
 function entriesIn(value: Json | undefined, wrapped: boolean): Entry[] {
   if (Array.isArray(value)) return value.flatMap((item) => entriesIn(item, true));
   if (!isObject(value)) return [];
-  const named = { name: textOf(value.name), description: textOf(value.description) };
+  const named = { name: stringOf(value.name), description: stringOf(value.description) };
   const [tool, output] = [TOOL_KEYS, OUTPUT_KEYS].map((keys) => keys.map((key) => value[key]).find(isObject));
   // Bedrock keeps a tool's schema one level further down.
   if (tool) return [{ ...named, kind: "tool", schema: isObject(tool.json) ? tool.json : tool }];
   if (output) return [{ ...named, kind: "output", schema: output }];
-  if (!wrapped && isSchema(value)) return [{ name: textOf(value.title), schema: value }];
+  if (!wrapped && isSchema(value)) return [{ name: stringOf(value.title), schema: value }];
   const inner = WRAPPERS.flatMap((key) => entriesIn(value[key], true));
   const takesNothing = inner.length === 0 && wrapped && named.name && !isSchema(value);
   return takesNothing ? [{ ...named, kind: "tool", schema: { type: "object", properties: {} } }] : inner;

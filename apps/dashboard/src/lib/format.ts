@@ -1,5 +1,5 @@
+import { DAY, HOUR, MINUTE } from "@toolglass/core/durations";
 import type { Unit } from "@toolglass/core/measures";
-import { DAY, HOUR, MINUTE } from "./range.ts";
 
 export type Maybe = number | null | undefined;
 
@@ -56,9 +56,6 @@ export const formatBytes = known((bytes) => {
 
 export const ratio = (part: Maybe, total: Maybe): number | null =>
   total && part !== null && part !== undefined ? part / total : null;
-
-export const sum = <T>(rows: readonly T[], value: (row: T) => Maybe): number =>
-  rows.reduce((total, row) => total + (value(row) ?? 0), 0);
 
 export const plural = (count: Maybe, noun: string): string => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 

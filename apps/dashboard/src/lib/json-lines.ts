@@ -1,6 +1,6 @@
 import type { Violation } from "@toolglass/core/facts";
 import { isObject, MAX_DEPTH } from "@toolglass/core/json";
-import { escapeKey, unescapeKey } from "./schema-fields.ts";
+import { escapeKey, unescapeKey } from "@toolglass/core/pointer";
 
 export interface JsonLine {
   id: number;

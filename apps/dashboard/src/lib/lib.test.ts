@@ -1,9 +1,10 @@
+import { DAY, HOUR } from "@toolglass/core/durations";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { toCsv } from "./export.ts";
 import { formatCount, formatMs, formatPercent, formatUsd, fromWallClock, toWallClock } from "./format.ts";
 import { jsonLines, lineText } from "./json-lines.ts";
-import { bucketsOf, DAY, HOUR, resolveRange, stepFor } from "./range.ts";
+import { bucketsOf, resolveRange, stepFor } from "./range.ts";
 import { MAX_FIELDS, schemaFields } from "./schema-fields.ts";
 import { timeTicks } from "./series.ts";
 import { traceIdIn } from "./trace-id.ts";

@@ -1,6 +1,4 @@
-export const MINUTE = 60_000;
-export const HOUR = 60 * MINUTE;
-export const DAY = 24 * HOUR;
+import { DAY, HOUR, MINUTE } from "@toolglass/core/durations";
 
 export const PRESETS = {
   "15m": { label: "Last 15 minutes", ms: 15 * MINUTE },

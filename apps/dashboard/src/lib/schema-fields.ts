@@ -1,4 +1,5 @@
 import { isObject, type Json, type JsonObject } from "@toolglass/core/json";
+import { below, unescapeKey } from "@toolglass/core/pointer";
 
 export interface SchemaField {
   /** JSON Pointer with array indexes as `*`, as in a violation's `path`. */
@@ -16,9 +17,6 @@ export const MAX_FIELDS = 500;
 const MAX_NESTING = 12;
 const MAX_BRANCHES = 32;
 const CONSTRAINTS = /^(format|pattern|default|multipleOf|(min|max)(imum|Length|Items)|exclusive(Min|Max)imum)$/;
-
-export const escapeKey = (key: string): string => key.replaceAll("~", "~0").replaceAll("/", "~1");
-export const unescapeKey = (key: string): string => key.replaceAll("~1", "/").replaceAll("~0", "~");
 
 const list = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : value === undefined ? [] : [value]);
 
@@ -68,7 +66,7 @@ export function schemaFields(root: JsonObject): SchemaField[] {
       if (fields.length >= MAX_FIELDS) return;
       const own = branchesOf(root, schemas);
       const description = own.map((node) => node.description).find((text) => typeof text === "string") ?? "";
-      const field = { path: `${path}/${escapeKey(name)}`, name, depth, required: required.has(name), description };
+      const field = { path: below(path, name), name, depth, required: required.has(name), description };
       fields.push({ ...field, summary: summarize(own) });
       if (depth < MAX_NESTING) visit(own, field.path, [...above, ...branches], depth + 1);
     }

@@ -1,5 +1,6 @@
+import { DAY, MINUTE } from "@toolglass/core/durations";
 import { formatTime, type Maybe, toWallClock } from "./format.ts";
-import { bucketsOf, DAY, MINUTE, type Range, stepFor } from "./range.ts";
+import { bucketsOf, type Range, stepFor } from "./range.ts";
 
 /** One value for every bucket of the range. A bucket with no row gets `missing`: 0 for a count, `null` for a rate. */
 export function fillBuckets<R extends { time?: number }>(

@@ -1,4 +1,5 @@
-import { formatCount, sum } from "../lib/format.ts";
+import { sum } from "@toolglass/core/sum";
+import { formatCount } from "../lib/format.ts";
 import type { RunsTarget } from "../lib/url.ts";
 import { RunsLink } from "./link.tsx";
 

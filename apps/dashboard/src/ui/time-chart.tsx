@@ -1,9 +1,10 @@
+import { DAY } from "@toolglass/core/durations";
 import type { Unit } from "@toolglass/core/measures";
 import { useRouter } from "next/navigation";
 import { useState } from "react";
 import { Bar, CartesianGrid, ComposedChart, Line, ReferenceArea, Tooltip, XAxis, YAxis } from "recharts";
 import { FORMATS, formatTime, zoneName } from "../lib/format.ts";
-import { bucketsOf, clampBucket, DAY } from "../lib/range.ts";
+import { bucketsOf, clampBucket } from "../lib/range.ts";
 import { timeTicks } from "../lib/series.ts";
 import type { RunsTarget } from "../lib/url.ts";
 import { useView } from "../lib/view.tsx";

@@ -1,13 +1,10 @@
 import type { JsonObject } from "@toolglass/core/json";
+import { objectOf, objectsOf, schemaOf, stringOf } from "@toolglass/core/json-readers";
 import {
   type Answer,
   argumentsOf,
   type Format,
-  objectOf,
-  objectsOf,
   piecesOf,
-  schemaOf,
-  stringOf,
   systemMessage,
   textOf,
   toolOf,

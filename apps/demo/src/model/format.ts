@@ -1,4 +1,5 @@
-import { isObject, type Json, type JsonObject, parseJson } from "@toolglass/core/json";
+import { type Json, type JsonObject, parseJson } from "@toolglass/core/json";
+import { objectOf, objectsOf, schemaOf, stringOf } from "@toolglass/core/json-readers";
 import type { FormatName, Prompt, ScriptedMessage, ScriptedRequest, ScriptedUsage } from "./script.ts";
 
 /** A script's reply with its defaults filled in. */
@@ -30,10 +31,6 @@ export interface Format {
 
 type Value = Json | undefined;
 
-export const objectOf = (value: Value): JsonObject => (isObject(value) ? value : {});
-export const objectsOf = (value: Value): JsonObject[] => (Array.isArray(value) ? value.filter(isObject) : []);
-export const stringOf = (value: Value): string | undefined => (typeof value === "string" ? value : undefined);
-export const schemaOf = (value: Value): JsonObject | undefined => (isObject(value) ? value : undefined);
 export const argumentsOf = (text: string): JsonObject => objectOf(parseJson(text));
 
 /** Content is a string, or a list of parts of which some hold text. */

@@ -1,18 +1,6 @@
 import { isObject, type JsonObject } from "@toolglass/core/json";
-import {
-  type Answer,
-  argumentsOf,
-  type Format,
-  objectOf,
-  objectsOf,
-  piecesOf,
-  schemaOf,
-  stringOf,
-  systemMessage,
-  textOf,
-  toolOf,
-  turnOf,
-} from "./format.ts";
+import { objectOf, objectsOf, schemaOf, stringOf } from "@toolglass/core/json-readers";
+import { type Answer, argumentsOf, type Format, piecesOf, systemMessage, textOf, toolOf, turnOf } from "./format.ts";
 import type { Prompt } from "./script.ts";
 
 const PATH = /\/models\/([^:]+):(generateContent|streamGenerateContent)$/;

@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from "@toolglass/core/json";
-import { objectOf, schemaOf, stringOf } from "./format.ts";
+import { objectOf, schemaOf, stringOf } from "@toolglass/core/json-readers";
 import type { Prompt, ScriptedMessage } from "./script.ts";
 
 // What OpenAI's two formats share.

@@ -1,16 +1,6 @@
 import type { JsonObject } from "@toolglass/core/json";
-import {
-  type Answer,
-  type Format,
-  objectOf,
-  objectsOf,
-  piecesOf,
-  stringOf,
-  systemMessage,
-  textOf,
-  toolOf,
-  typed,
-} from "./format.ts";
+import { objectOf, objectsOf, stringOf } from "@toolglass/core/json-readers";
+import { type Answer, type Format, piecesOf, systemMessage, textOf, toolOf, typed } from "./format.ts";
 import { errorBody, nowInSeconds, outputOf, roleOf, toolChoiceOf } from "./openai.ts";
 import type { ScriptedMessage, ScriptedRequest } from "./script.ts";
 

@@ -1,6 +1,5 @@
+import { HOUR } from "@toolglass/core/durations";
 import type { Release } from "../shop/visit.ts";
-
-export const HOUR = 3_600_000;
 
 const first: Release = {
   version: "2.12.0",

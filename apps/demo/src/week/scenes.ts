@@ -1,7 +1,8 @@
+import { HOUR } from "@toolglass/core/durations";
 import type { Visit } from "../shop/visit.ts";
 import { OTHER_STORIES } from "./other-stories.ts";
 import { createRandom, type Random } from "./random.ts";
-import { HOUR, releaseAt } from "./releases.ts";
+import { releaseAt } from "./releases.ts";
 import type { Story } from "./story.ts";
 import { SUPPORT_STORIES } from "./support-stories.ts";
 

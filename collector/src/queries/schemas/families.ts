@@ -1,6 +1,6 @@
 import { groupBy } from "@toolglass/core/group-by";
+import { keysOf } from "@toolglass/core/pointer";
 import { fieldsOf } from "@toolglass/schemas/fields";
-import { keysOf } from "@toolglass/schemas/pointer";
 import type { Scoped } from "../scope.ts";
 import type { Cell } from "./cells.ts";
 import { latestContent, type Store } from "./content.ts";

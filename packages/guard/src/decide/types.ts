@@ -1,10 +1,9 @@
 import type { Mode } from "@toolglass/sdk";
+import type { Awaitable } from "../awaitable.ts";
 import type { Model, ModelSettings, Prompt } from "../model.ts";
 import type { Issue, OutputOf, Schema } from "../schema/types.ts";
 import type { CallNotDone } from "../tools/types.ts";
 import type { Capability } from "./capabilities.ts";
-
-type Awaitable<T> = T | Promise<T>;
 
 /**
  * - `low`: each model in turn, in the strongest mode that it has.

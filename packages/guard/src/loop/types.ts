@@ -1,9 +1,8 @@
 import type { ModelMessage } from "ai";
+import type { Awaitable } from "../awaitable.ts";
 import type { Model, ModelSettings, Prompt } from "../model.ts";
 import type { Presentation } from "../tools/present.ts";
 import type { ApprovalRequest, CallDone, CallNotDone, CallOutcome, GuardedTool, Policy } from "../tools/types.ts";
-
-type Awaitable<T> = T | Promise<T>;
 
 export interface StepView {
   /** Replies of the model so far. */

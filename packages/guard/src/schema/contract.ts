@@ -1,9 +1,9 @@
 import type { Violation } from "@toolglass/core/facts";
 import type { Json, JsonObject } from "@toolglass/core/json";
 import { isObscured } from "@toolglass/core/marks";
+import { placeOf } from "@toolglass/core/pointer";
 import { entriesOf } from "@toolglass/schemas/keywords";
 import { linearPattern } from "@toolglass/schemas/patterns";
-import { below } from "@toolglass/schemas/pointer";
 import { validate, whyUnusable } from "@toolglass/schemas/validate";
 import { subschemas } from "@toolglass/schemas/walk";
 import { toJsonText } from "../json.ts";
@@ -65,14 +65,13 @@ function standardContract(standard: StandardSchema["~standard"]): Contract {
 
 /** A library's issue under the JSON Schema keyword that it stands for, so that all stacks are counted alike. */
 function explain({ message, path = [] }: StandardIssue, known: Violation[]): Violation[] {
-  const keys = path.map((part) => (typeof part === "object" ? part.key : part));
-  const pointer = keys.map((key) => below("", String(key))).join("");
+  const place = placeOf(path.map((part) => (typeof part === "object" ? part.key : part)));
+  const { pointer } = place;
   const same = known.find((violation) => violation.pointer === pointer);
   if (same) return [{ ...same, message }];
   const deeper = known.filter((violation) => violation.pointer?.startsWith(`${pointer}/`));
   if (deeper.length) return deeper;
-  const generic = keys.map((key) => below("", typeof key === "number" ? "*" : String(key))).join("");
-  return [{ path: generic, pointer, keyword: "refinement", message }];
+  return [{ ...place, keyword: "refinement", message }];
 }
 
 /** The shared validator lets pass what it cannot judge, which suits telemetry. Here that must be a refusal. */

@@ -1,7 +1,6 @@
+import type { Awaitable } from "../awaitable.ts";
 import type { AuditRecord, Ledger } from "../ledger/ledger.ts";
 import type { InputOf, Issue, OutputOf, Schema } from "../schema/types.ts";
-
-type Awaitable<T> = T | Promise<T>;
 
 /** A value after a round trip through JSON, as the ledger keeps replies. */
 export type Stored<T> = T extends { toJSON(): infer Json }

@@ -1,9 +1,9 @@
 import type { Change } from "@toolglass/core/api/schemas";
 import { asText, canonicalJson, type Json, type JsonObject } from "@toolglass/core/json";
 import { cut } from "@toolglass/core/marks";
+import { below, memberOf } from "@toolglass/core/pointer";
 import { typeDecidesNull } from "../drafts.ts";
 import { CONSTRAINTS, LOWER_BOUNDS, listed, listOf, typesOf, UPPER_BOUNDS } from "../keywords.ts";
-import { below, memberOf } from "../pointer.ts";
 import { membersOf } from "./normal.ts";
 
 const TEXT_LENGTH = 2000;

@@ -1,7 +1,7 @@
 import { canonicalJson, isObject, type Json, type JsonObject, MAX_DEPTH } from "@toolglass/core/json";
+import { memberOf } from "@toolglass/core/pointer";
 import { type Draft, draftOf, modernised } from "../drafts.ts";
 import { CONSTRAINTS, entriesOf, listOf, typesOf } from "../keywords.ts";
-import { memberOf } from "../pointer.ts";
 import { refOf, resolveRef } from "../refs.ts";
 
 /** These say where a schema lives or how it is written, and nothing about a value. */

@@ -1,8 +1,8 @@
 import type { Change } from "@toolglass/core/api/schemas";
 import type { Json, JsonObject } from "@toolglass/core/json";
+import { below, memberOf } from "@toolglass/core/pointer";
 import { entriesOf, listOf } from "../keywords.ts";
 import { linearPattern } from "../patterns.ts";
-import { below, memberOf } from "../pointer.ts";
 import { type Comparison, isBreaking } from "./comparison.ts";
 import { changed, edit, requiredChanges } from "./keywords.ts";
 

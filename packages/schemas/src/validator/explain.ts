@@ -1,9 +1,9 @@
 import type { Violation } from "@toolglass/core/facts";
 import { canonicalJson, isObject, type Json } from "@toolglass/core/json";
 import { cut, isObscured } from "@toolglass/core/marks";
+import { below, keysOf, memberOf } from "@toolglass/core/pointer";
 import type { ErrorObject } from "ajv";
 import { listed } from "../keywords.ts";
-import { below, keysOf, memberOf } from "../pointer.ts";
 import type { Translation } from "./translate.ts";
 
 const VALUE_LENGTH = 120;

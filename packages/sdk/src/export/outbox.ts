@@ -1,8 +1,8 @@
 import { clearTimeout, setTimeout } from "node:timers";
 import { parseJson } from "@toolglass/core/json";
+import { objectOf, stringOf } from "@toolglass/core/json-readers";
 import { warnOnce } from "../harmless.ts";
 import type { Settings } from "../settings.ts";
-import { objectOf, stringOf } from "../wire/values.ts";
 import { type Answer, Sender } from "./sender.ts";
 
 /** Compressed, this holds some 100,000 ordinary spans while Toolglass is away. */

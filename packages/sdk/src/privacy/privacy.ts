@@ -2,7 +2,7 @@ import { createHmac } from "node:crypto";
 import type { Attributes as HostAttributes } from "@opentelemetry/api";
 import { canonicalJson, type Json, type JsonObject } from "@toolglass/core/json";
 import { cut } from "@toolglass/core/marks";
-import { below, keysOf, memberOf } from "@toolglass/schemas/pointer";
+import { below, keysOf, memberOf } from "@toolglass/core/pointer";
 import type { Check } from "../checks.ts";
 import type { Attributes, Content, RedactionRule } from "../types.ts";
 import { bareSchema, declaredNames } from "./bare-schema.ts";

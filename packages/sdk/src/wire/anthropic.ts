@@ -1,3 +1,4 @@
+import { numberOf, objectOf, objectsOf, schemaOf, stringOf } from "@toolglass/core/json-readers";
 import type { Finish, Json, JsonObject, Message, ModelReply, ModelRequest, WireFormat } from "./types.ts";
 import {
   append,
@@ -8,12 +9,7 @@ import {
   mediaOf,
   messageOf,
   normalEnd,
-  numberOf,
-  objectOf,
-  objectsOf,
   present,
-  schemaOf,
-  stringOf,
   sumOf,
   textOf,
 } from "./values.ts";

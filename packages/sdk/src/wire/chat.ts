@@ -1,3 +1,4 @@
+import { numberOf, objectOf, objectsOf, stringOf } from "@toolglass/core/json-readers";
 import { readCall, readOutput, readToolChoice, readTools, readUsage } from "./openai.ts";
 import type { Finish, Json, JsonObject, Message, ModelReply, ToolCall, WireFormat } from "./types.ts";
 import {
@@ -8,11 +9,7 @@ import {
   mediaOf,
   messageOf,
   normalEnd,
-  numberOf,
-  objectOf,
-  objectsOf,
   present,
-  stringOf,
   textOf,
 } from "./values.ts";
 

@@ -1,19 +1,6 @@
+import { numberOf, objectOf, objectsOf, schemaOf, stringOf } from "@toolglass/core/json-readers";
 import type { Finish, Json, JsonObject, Message, ModelReply, ModelRequest, ToolCall, WireFormat } from "./types.ts";
-import {
-  callOf,
-  conversationOf,
-  errorOf,
-  messageOf,
-  normalEnd,
-  numberOf,
-  objectOf,
-  objectsOf,
-  present,
-  schemaOf,
-  stringOf,
-  sumOf,
-  textOf,
-} from "./values.ts";
+import { callOf, conversationOf, errorOf, messageOf, normalEnd, present, sumOf, textOf } from "./values.ts";
 
 const FILTERED = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED|SPII|ARMOR/;
 const MALFORMED = /MALFORMED|UNEXPECTED_TOOL_CALL|TOO_MANY_TOOL_CALLS/;

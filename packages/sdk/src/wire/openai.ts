@@ -1,5 +1,6 @@
+import { numberOf, objectOf, objectsOf, schemaOf, stringOf } from "@toolglass/core/json-readers";
 import type { JsonObject, ModelRequest, ToolCall, ToolDefinition, Usage } from "./types.ts";
-import { callOf, numberOf, objectOf, objectsOf, schemaOf, stringOf } from "./values.ts";
+import { callOf } from "./values.ts";
 
 // What Chat Completions and Responses share. The first nests a thing's fields under its type; the second does not.
 

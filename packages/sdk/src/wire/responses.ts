@@ -1,19 +1,7 @@
+import { numberOf, objectOf, objectsOf, stringOf } from "@toolglass/core/json-readers";
 import { readCall, readOutput, readToolChoice, readTools, readUsage } from "./openai.ts";
 import type { Finish, Json, JsonObject, Message, ModelReply, ToolCall, WireFormat } from "./types.ts";
-import {
-  append,
-  contentOf,
-  conversationOf,
-  errorOf,
-  mediaOf,
-  messageOf,
-  normalEnd,
-  numberOf,
-  objectOf,
-  objectsOf,
-  stringOf,
-  textOf,
-} from "./values.ts";
+import { append, contentOf, conversationOf, errorOf, mediaOf, messageOf, normalEnd, textOf } from "./values.ts";
 
 const isCall = ({ type }: JsonObject) => type === "function_call" || type === "custom_tool_call";
 

@@ -1,11 +1,5 @@
-import { isObject } from "@toolglass/core/json";
+import { objectOf, objectsOf, stringOf } from "@toolglass/core/json-readers";
 import type { Finish, Json, JsonObject, Message, ModelReply, ModelRequest, ToolCall } from "./types.ts";
-
-export const objectOf = (value: unknown): JsonObject => (isObject(value) ? value : {});
-export const objectsOf = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isObject) : []);
-export const stringOf = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
-export const numberOf = (value: unknown): number | undefined => (typeof value === "number" ? value : undefined);
-export const schemaOf = (value: unknown): JsonObject | undefined => (isObject(value) ? value : undefined);
 
 /** The sum of the counts that were reported, and no number when none was. */
 export function sumOf(...counts: unknown[]): number | undefined {

@@ -1,8 +1,8 @@
 import type { PanelSpec } from "@toolglass/core/api/dashboards";
 import { groupBy } from "@toolglass/core/group-by";
 import type { Dimension } from "@toolglass/core/measures";
+import { sum } from "@toolglass/core/sum";
 import { all } from "../../lib/data.ts";
-import { sum } from "../../lib/format.ts";
 import { holdsTerms, seriesColor, termRank, valueLabel } from "../../lib/labels.ts";
 import { bucketsOf, stepFor } from "../../lib/range.ts";
 import { fillBuckets } from "../../lib/series.ts";

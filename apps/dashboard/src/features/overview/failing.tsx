@@ -1,6 +1,6 @@
 import { runsRoute } from "@toolglass/core/api/runs";
+import { sum } from "@toolglass/core/sum";
 import { all, useScoped, useTotals } from "../../lib/data.ts";
-import { sum } from "../../lib/format.ts";
 import { useView } from "../../lib/view.tsx";
 import { NothingFailed, NothingVisible } from "../../ui/empty.tsx";
 import { Link } from "../../ui/link.tsx";

@@ -5,10 +5,10 @@ import {
   problemContrastRoute,
   problemOnsetRoute,
 } from "@toolglass/core/api/problems";
+import { MINUTE } from "@toolglass/core/durations";
 import { useScoped } from "../../lib/data.ts";
 import { formatMs } from "../../lib/format.ts";
 import { dimensionLabel } from "../../lib/labels.ts";
-import { MINUTE } from "../../lib/range.ts";
 import { useView } from "../../lib/view.tsx";
 import { Link } from "../../ui/link.tsx";
 import { Ago, Rate } from "../../ui/numbers.tsx";

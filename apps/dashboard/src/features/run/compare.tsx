@@ -1,9 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import { type RunDetail, runRoute, runsRoute } from "@toolglass/core/api/runs";
+import { DAY } from "@toolglass/core/durations";
 import { useMemo, useState } from "react";
 import { client } from "../../lib/data.ts";
 import { plural } from "../../lib/format.ts";
-import { DAY, isoRange } from "../../lib/range.ts";
+import { isoRange } from "../../lib/range.ts";
 import { toolsIn } from "../../lib/tool-path.ts";
 import { useView } from "../../lib/view.tsx";
 import { Badge } from "../../ui/badge.tsx";

@@ -1,12 +1,13 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { ApiError } from "@toolglass/core/api/client";
 import { type RunDetail, runOtlpRoute, runRoute, runsRoute } from "@toolglass/core/api/runs";
+import { DAY } from "@toolglass/core/durations";
 import { Download } from "lucide-react";
 import { parseAsStringLiteral, useQueryState } from "nuqs";
 import { client, useCall } from "../../lib/data.ts";
 import { download } from "../../lib/export.ts";
 import { formatCount, formatMs, formatTime, formatUsd, plural } from "../../lib/format.ts";
-import { DAY, isoRange } from "../../lib/range.ts";
+import { isoRange } from "../../lib/range.ts";
 import { useView } from "../../lib/view.tsx";
 import { Page } from "../../shell/page.tsx";
 import { Empty } from "../../ui/empty.tsx";

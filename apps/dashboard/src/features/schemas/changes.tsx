@@ -1,7 +1,8 @@
 import type { OutputOf } from "@toolglass/core/api/route";
 import { type SchemaVersion, schemaCompareRoute } from "@toolglass/core/api/schemas";
+import { sum } from "@toolglass/core/sum";
 import { useScoped } from "../../lib/data.ts";
-import { formatCount, formatPercent, ratio, sum } from "../../lib/format.ts";
+import { formatCount, formatPercent, ratio } from "../../lib/format.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { LongText } from "../../ui/text.tsx";
 import { schemaInput } from "./links.ts";

@@ -1,8 +1,9 @@
 import { MAX_LIMIT } from "@toolglass/core/api/route";
 import type { SchemaVersion } from "@toolglass/core/api/schemas";
 import type { Row } from "@toolglass/core/measures";
+import { sum } from "@toolglass/core/sum";
 import { useRows } from "../../lib/data.ts";
-import { DASH, ratio, sum } from "../../lib/format.ts";
+import { DASH, ratio } from "../../lib/format.ts";
 import { valueLabel } from "../../lib/labels.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Amount, Rate } from "../../ui/numbers.tsx";

@@ -1,6 +1,6 @@
 import type { SchemaVersion } from "@toolglass/core/api/schemas";
+import { sum } from "@toolglass/core/sum";
 import { all, useRows } from "../../lib/data.ts";
-import { sum } from "../../lib/format.ts";
 import { humanize, termOf } from "../../lib/labels.ts";
 import { stepFor } from "../../lib/range.ts";
 import { fillBuckets } from "../../lib/series.ts";

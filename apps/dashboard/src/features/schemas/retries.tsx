@@ -1,9 +1,10 @@
 import { MAX_LIMIT } from "@toolglass/core/api/route";
 import type { SchemaVersion } from "@toolglass/core/api/schemas";
 import type { Row } from "@toolglass/core/measures";
+import { sum } from "@toolglass/core/sum";
 import { TriangleAlert } from "lucide-react";
 import { useRows } from "../../lib/data.ts";
-import { formatCount, sum } from "../../lib/format.ts";
+import { formatCount } from "../../lib/format.ts";
 import { termOf } from "../../lib/labels.ts";
 import type { DimensionFilters } from "../../lib/url.ts";
 import { NothingFailed } from "../../ui/empty.tsx";

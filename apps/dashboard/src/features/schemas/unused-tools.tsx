@@ -1,7 +1,8 @@
 import type { OutputOf } from "@toolglass/core/api/route";
 import { unusedToolsRoute } from "@toolglass/core/api/schemas";
+import { sum } from "@toolglass/core/sum";
 import { useScoped } from "../../lib/data.ts";
-import { formatCount, sum } from "../../lib/format.ts";
+import { formatCount } from "../../lib/format.ts";
 import { Empty } from "../../ui/empty.tsx";
 import { Amount } from "../../ui/numbers.tsx";
 import { Loaded, Panel } from "../../ui/panel.tsx";

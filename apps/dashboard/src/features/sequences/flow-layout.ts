@@ -1,5 +1,5 @@
 import { groupBy } from "@toolglass/core/group-by";
-import { sum } from "../../lib/format.ts";
+import { sum } from "@toolglass/core/sum";
 
 export interface Path {
   tools: string[];

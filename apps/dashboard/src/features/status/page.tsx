@@ -1,6 +1,7 @@
 import { statusRoute } from "@toolglass/core/api/admin";
+import { sum } from "@toolglass/core/sum";
 import { useCall } from "../../lib/data.ts";
-import { formatBytes, formatCount, formatExact, plural, sum } from "../../lib/format.ts";
+import { formatBytes, formatCount, formatExact, plural } from "../../lib/format.ts";
 import { humanize } from "../../lib/labels.ts";
 import { Page } from "../../shell/page.tsx";
 import { Empty } from "../../ui/empty.tsx";

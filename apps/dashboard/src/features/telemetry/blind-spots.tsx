@@ -1,6 +1,7 @@
+import { sum } from "@toolglass/core/sum";
 import { EyeOff } from "lucide-react";
 import { useRows, useTotals } from "../../lib/data.ts";
-import { formatCount, plural, sum } from "../../lib/format.ts";
+import { formatCount, plural } from "../../lib/format.ts";
 import { useView } from "../../lib/view.tsx";
 import { Link } from "../../ui/link.tsx";
 

@@ -1,7 +1,7 @@
 import { groupBy } from "@toolglass/core/group-by";
 import type { Row } from "@toolglass/core/measures";
 import type { Aspect } from "@toolglass/core/stacks";
-import { sum } from "../../lib/format.ts";
+import { sum } from "@toolglass/core/sum";
 import type { RunsTarget } from "../../lib/url.ts";
 
 export const MODEL_MEASURES = ["calls", "withUsage", "withPrompt", "withReply", "withOutputSchema"] as const;

@@ -1,8 +1,9 @@
 import { definitionRoute } from "@toolglass/core/api/summaries";
 import { UNDECLARED } from "@toolglass/core/measures";
+import { sum } from "@toolglass/core/sum";
 import { useState } from "react";
 import { useCall, useRows } from "../../lib/data.ts";
-import { formatAgo, plural, sum } from "../../lib/format.ts";
+import { formatAgo, plural } from "../../lib/format.ts";
 import { useView } from "../../lib/view.tsx";
 import { NothingVisible } from "../../ui/empty.tsx";
 import { JsonView } from "../../ui/json-view.tsx";
