@@ -5,9 +5,8 @@ import { groupBy } from "@toolglass/core/group-by";
 import { LRUCache } from "lru-cache";
 import { factsOf } from "../dialects/index.ts";
 import type { Chunk } from "../otlp/chunk.ts";
-import { Output } from "../otlp/cursor.ts";
 import { traceOf } from "../otlp/trace.ts";
-import { writeBlock } from "../store/native.ts";
+import { Block } from "../store/native.ts";
 import { BUCKETS_AN_HOUR, versionOf } from "../store/slice-format.ts";
 import type { Material } from "../worker/tasks.ts";
 import { LARGE_RUN } from "./backlog.ts";
@@ -37,8 +36,8 @@ export interface SettleOutput {
   large: { traceId: string; records: number; bytes: number }[];
 }
 
-/** Runs are written out in blocks, so that their objects die young. */
-const SPANS_A_BLOCK = 2000;
+/** Runs are written out a few at a time, so that their objects die young. */
+const SPANS_AT_A_TIME = 1000;
 
 const storedDefinitions = new LRUCache<string, true>({ max: 100_000 });
 
@@ -51,10 +50,10 @@ interface ReadTrace {
 const bytesOf = (chunks: readonly Chunk[]) => chunks.reduce((sum, { records }) => sum + records.length, 0);
 
 class Settling {
-  readonly out = new Output(2 ** 20);
+  readonly block = new Block(SLICE_COLUMNS);
   readonly activity = new Map<number, SettleOutput["activity"][number]>();
   readonly definitions = new NewDefinitions(storedDefinitions);
-  #block: Slice[] = [];
+  #unwritten: Slice[] = [];
   #spans = 0;
 
   constructor(
@@ -90,16 +89,16 @@ class Settling {
       activity.writes++;
       activity.run_end = Math.max(activity.run_end, Math.floor(run?.end ?? 0));
       this.activity.set(hour, activity);
-      this.#block.push(slice);
+      this.#unwritten.push(slice);
     }
     this.#spans += everySpan.length;
-    if (this.#spans >= SPANS_A_BLOCK) this.flush();
+    if (this.#spans >= SPANS_AT_A_TIME) this.flush();
   }
 
   flush(): void {
     this.material.progress.begin(this.#spans * 100);
-    if (this.#block.length > 0) writeBlock(this.out, SLICE_COLUMNS, this.#block);
-    this.#block = [];
+    if (this.#unwritten.length > 0) this.block.add(this.#unwritten);
+    this.#unwritten = [];
     this.#spans = 0;
   }
 }
@@ -146,12 +145,9 @@ export function settleTask(input: SettleInput, material: Material): SettleOutput
     definition: JSON.stringify(definition),
   }));
   for (const { fingerprint } of definitions) storedDefinitions.set(fingerprint, true);
-  const columns = Object.keys(SLICE_COLUMNS)
-    .map((name) => `\`${name}\``)
-    .join(", ");
   return {
-    slices: settling.out.written(),
-    columns,
+    slices: settling.block.finish(),
+    columns: settling.block.names,
     activity: [...settling.activity.values()],
     definitions,
     links,

@@ -2,54 +2,60 @@ import { Output } from "../otlp/cursor.ts";
 
 // Writes ClickHouse's Native format: whole columns, which it takes in with almost no parsing.
 
+/** One column of a block that is being built. Rows are added a few at a time, so that they need not all be kept. */
+interface ColumnWriter<Row> {
+  add(rows: readonly Row[]): void;
+  finish(out: Output): void;
+}
+
 export interface Column<Row> {
   type: string;
   /** Labels are preceded by the version of their encoding, which in a list stands before the offsets. */
   isLabel?: boolean;
-  write(out: Output, rows: readonly Row[]): void;
+  writer(): ColumnWriter<Row>;
 }
 
 export type Columns<Row> = Record<string, Column<Row>>;
 
 type Get<Row, Value> = (row: Row) => Value;
-type NumberArray = Uint16Array | Uint32Array | Float32Array | Float64Array;
 
-const append = (out: Output, values: NumberArray | Uint8Array) => out.copy(Buffer.from(values.buffer));
+/** A column whose bytes are those of its rows, one after another. */
+const plain = <Row>(type: string, write: (data: Output, rows: readonly Row[]) => void): Column<Row> => ({
+  type,
+  writer() {
+    const data = new Output();
+    return { add: (rows) => write(data, rows), finish: (out) => out.copy(data.written()) };
+  },
+});
+
+type NumberArray = Uint16ArrayConstructor | Uint32ArrayConstructor | Float32ArrayConstructor | Float64ArrayConstructor;
 
 const numbers =
-  (type: string, Values: new (length: number) => NumberArray) =>
-  <Row>(get: Get<Row, number>): Column<Row> => ({
-    type,
-    write(out, rows) {
-      const values = new Values(rows.length);
+  (type: string, Values: NumberArray) =>
+  <Row>(get: Get<Row, number>): Column<Row> =>
+    plain(type, (data, rows) => {
+      const at = data.claim(rows.length * Values.BYTES_PER_ELEMENT);
+      const values = new Values(data.bytes.buffer as ArrayBuffer, at, rows.length);
       for (let index = 0; index < rows.length; index++) values[index] = get(rows[index] as Row);
-      append(out, values);
-    },
-  });
+    });
 
 export const uint16 = numbers("UInt16", Uint16Array);
 export const uint32 = numbers("UInt32", Uint32Array);
 export const float32 = numbers("Float32", Float32Array);
 export const float64 = numbers("Float64", Float64Array);
 
-export const uint64 = <Row>(get: Get<Row, number>): Column<Row> => ({
-  type: "UInt64",
-  write(out, rows) {
-    for (const row of rows) out.uint64(get(row));
-  },
-});
+export const uint64 = <Row>(get: Get<Row, number>): Column<Row> =>
+  plain("UInt64", (data, rows) => {
+    for (const row of rows) data.uint64(get(row));
+  });
 
-export const id16 = <Row>(getHex: Get<Row, string>): Column<Row> => ({
-  type: "FixedString(16)",
-  write: (out, rows) => out.copy(Buffer.from(rows.map(getHex).join(""), "hex")),
-});
+export const id16 = <Row>(getHex: Get<Row, string>): Column<Row> =>
+  plain("FixedString(16)", (data, rows) => data.copy(Buffer.from(rows.map(getHex).join(""), "hex")));
 
-export const text = <Row>(get: Get<Row, string | undefined>): Column<Row> => ({
-  type: "String",
-  write(out, rows) {
-    for (const row of rows) out.text(get(row) ?? "");
-  },
-});
+export const text = <Row>(get: Get<Row, string | undefined>): Column<Row> =>
+  plain("String", (data, rows) => {
+    for (const row of rows) data.text(get(row) ?? "");
+  });
 
 /** Longer names are cut, so that one span cannot fill a page or a rollup. */
 export const LONGEST_LABEL = 512;
@@ -59,22 +65,30 @@ const UINT32_INDEXES_WITH_OWN_KEYS = 0x602;
 export const label = <Row>(get: Get<Row, string | undefined>): Column<Row> => ({
   type: "LowCardinality(String)",
   isLabel: true,
-  write(out, rows) {
-    if (rows.length === 0) return;
+  writer() {
     const dictionary = new Map([["", 0]]);
-    const indexes = new Uint32Array(rows.length);
-    let [last, lastIndex] = ["", 0];
-    for (let row = 0; row < rows.length; row++) {
-      const value = get(rows[row] as Row) ?? "";
-      if (value !== last) {
-        last = value;
-        lastIndex = dictionary.get(value) ?? dictionary.set(value, dictionary.size).size - 1;
-      }
-      indexes[row] = lastIndex;
-    }
-    out.uint64(UINT32_INDEXES_WITH_OWN_KEYS).uint64(dictionary.size);
-    for (const value of dictionary.keys()) out.text(value.slice(0, LONGEST_LABEL));
-    append(out.uint64(rows.length), indexes);
+    const indexes = new Output();
+    return {
+      add(rows) {
+        const at = indexes.claim(4 * rows.length);
+        const { view } = indexes;
+        let [last, lastIndex] = ["", 0];
+        for (let row = 0; row < rows.length; row++) {
+          const value = get(rows[row] as Row) ?? "";
+          if (value !== last) {
+            last = value;
+            lastIndex = dictionary.get(value) ?? dictionary.set(value, dictionary.size).size - 1;
+          }
+          view.setUint32(at + 4 * row, lastIndex, true);
+        }
+      },
+      finish(out) {
+        if (indexes.length === 0) return;
+        out.uint64(UINT32_INDEXES_WITH_OWN_KEYS).uint64(dictionary.size);
+        for (const value of dictionary.keys()) out.text(value.slice(0, LONGEST_LABEL));
+        out.uint64(indexes.length / 4).copy(indexes.written());
+      },
+    };
   },
 });
 
@@ -84,33 +98,64 @@ export function lists<Row, Item>(
   getItems: Get<Row, readonly Item[]>,
   columns: Columns<Item>,
 ): Columns<Row> {
-  const flattened = new WeakMap<readonly Row[], { items: Item[]; offsets: Buffer }>();
+  // The columns are given the same rows in turn, and share their items.
+  let last: { rows: readonly Row[]; items: Item[]; ends: number[] } | undefined;
   const flatten = (rows: readonly Row[]) => {
-    const [items, offsets] = [[] as Item[], new Output(8 * rows.length)];
+    if (last?.rows === rows) return last;
+    last = { rows, items: [], ends: [] };
     for (const row of rows) {
-      for (const item of getItems(row)) items.push(item);
-      offsets.uint64(items.length);
+      for (const item of getItems(row)) last.items.push(item);
+      last.ends.push(last.items.length);
     }
-    return { items, offsets: offsets.written() };
+    return last;
   };
   const listOf = (column: Column<Item>): Column<Row> => ({
     type: `Array(${column.type})`,
     isLabel: column.isLabel,
-    write(out, rows) {
-      const flat = flattened.get(rows) ?? flatten(rows);
-      flattened.set(rows, flat);
-      column.write(out.copy(flat.offsets), flat.items);
+    writer() {
+      const [offsets, members] = [new Output(), column.writer()];
+      let count = 0;
+      return {
+        add(rows) {
+          const { items, ends } = flatten(rows);
+          for (const end of ends) offsets.uint64(count + end);
+          count += items.length;
+          if (items.length > 0) members.add(items);
+        },
+        finish: (out) => members.finish(out.copy(offsets.written())),
+      };
     },
   });
   return Object.fromEntries(Object.entries(columns).map(([key, column]) => [name + key, listOf(column)]));
 }
 
-export function writeBlock<Row>(out: Output, columns: Columns<Row>, rows: readonly Row[]): void {
-  const entries = Object.entries(columns);
-  out.varint(entries.length).varint(rows.length);
-  for (const [name, column] of entries) {
-    out.text(name).text(column.type);
-    if (column.isLabel) out.uint64(1);
-    column.write(out, rows);
+export class Block<Row> {
+  readonly #columns: [name: string, column: Column<Row>, writer: ColumnWriter<Row>][];
+  #rows = 0;
+
+  constructor(columns: Columns<Row>) {
+    this.#columns = Object.entries(columns).map(([name, column]) => [name, column, column.writer()]);
+  }
+
+  /** As an `INSERT` lists them. */
+  get names(): string {
+    return this.#columns.map(([name]) => `\`${name}\``).join(", ");
+  }
+
+  add(rows: readonly Row[]): void {
+    for (const [, , writer] of this.#columns) writer.add(rows);
+    this.#rows += rows.length;
+  }
+
+  finish(): Buffer {
+    const out = new Output(2 ** 20);
+    if (this.#rows === 0) return out.written();
+    out.varint(this.#columns.length).varint(this.#rows);
+    for (const [name, { type, isLabel }, writer] of this.#columns) {
+      out.text(name).text(type);
+      if (isLabel) out.uint64(1);
+      writer.finish(out);
+    }
+    return out.written();
   }
 }

@@ -16,7 +16,7 @@ const TABLES: Table[] = [
       INDEX by_received received TYPE minmax GRANULARITY 4, INDEX by_start start TYPE minmax GRANULARITY 4`,
     engine: "MergeTree PARTITION BY intDiv(received, 604800000) ORDER BY trace_id",
     shardBy: "cityHash64(trace_id)",
-    settings: "index_granularity = 1024, index_granularity_bytes = 1048576, min_bytes_for_wide_part = 67108864",
+    settings: "index_granularity = 1024, index_granularity_bytes = 1048576, min_bytes_for_wide_part = 268435456",
   },
   {
     name: "shared_values",

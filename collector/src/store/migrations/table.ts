@@ -16,7 +16,7 @@ const SYNCED = "fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fs
 
 // Parts are many and small, so what each costs matters: merge more of them at a time, and keep no statistics on them.
 const CHEAP_PARTS =
-  "merge_selector_base = 16, auto_statistics_types = '', ratio_of_defaults_for_sparse_serialization = 1";
+  "merge_selector_base = 16, merge_max_block_size_bytes = 1048576, auto_statistics_types = '', ratio_of_defaults_for_sparse_serialization = 1";
 
 // By default a replaced part, with any deleted rows in it, stays on disk for minutes.
 const TIDY =
