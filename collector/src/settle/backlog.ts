@@ -17,7 +17,9 @@ const LARGE_RUN_QUIET_MS = 1000;
 
 /** What is still to settle. A trace leaves only when the rows that cover it are stored. */
 export class Backlog {
+  /** Of all that is unsettled, and of the part that no round has taken. */
   bytes = 0;
+  waitingBytes = 0;
   readonly #waiting = new Map<string, Unsettled>();
   readonly #taken = new Set<readonly Unsettled[]>();
   /** Of large runs only: how many records, and bytes, they had when last taken. */
@@ -34,6 +36,7 @@ export class Backlog {
   add(entry: Unsettled): void {
     const known = this.#waiting.get(entry.traceId);
     this.bytes += entry.bytes;
+    this.waitingBytes += entry.bytes;
     if (!known) {
       this.#waiting.set(entry.traceId, entry);
       return;
@@ -53,6 +56,7 @@ export class Backlog {
       const size = this.#sizes.get(entry.traceId);
       if (size && entry.records < size.records / 10 && now - entry.latest < LARGE_RUN_QUIET_MS) continue;
       this.#waiting.delete(entry.traceId);
+      this.waitingBytes -= entry.bytes;
       taken.push(entry);
       bytes += entry.bytes + (size?.bytes ?? 0);
       if (bytes >= mostBytes) break;

@@ -4,16 +4,16 @@ import { log } from "../log.ts";
 import { Backlog, type Unsettled } from "./backlog.ts";
 import type { Settlement } from "./settlement.ts";
 
-/** Settling starts when spans have stopped coming for a moment, or have waited this long. */
+/** Settling starts when spans have stopped coming for a moment, have waited this long, or fill a round. */
 const PAUSE_MS = 25;
 const LONGEST_WAIT_MS = 600;
-const ROUND_BYTES = 24 * 2 ** 20;
+const ROUND_BYTES = 12 * 2 ** 20;
 
 /** One round is analysed while the one before it is written. */
 const ROUNDS_AT_ONCE = 2;
 
 /** Past this, new requests wait, so that settling never falls far behind. */
-const MOST_BEHIND_BYTES = 64 * 2 ** 20;
+const MOST_BEHIND_BYTES = 40 * 2 ** 20;
 const RETRY_MS = 1000;
 
 /** Decides when to settle what. */
@@ -50,8 +50,8 @@ export class Settler {
   #tick(): void {
     const now = Date.now();
     const hasPaused = now - this.#lastAdded >= PAUSE_MS && !this.isReceiving();
-    const isDue = hasPaused || now - this.#waitingSince >= LONGEST_WAIT_MS || this.isBehind;
-    while (isDue && this.#rounds < ROUNDS_AT_ONCE) {
+    const isDue = hasPaused || now - this.#waitingSince >= LONGEST_WAIT_MS;
+    while ((isDue || this.backlog.waitingBytes >= ROUND_BYTES) && this.#rounds < ROUNDS_AT_ONCE) {
       const taken = this.backlog.take(ROUND_BYTES, now);
       if (taken.length === 0) break;
       this.#waitingSince = now;

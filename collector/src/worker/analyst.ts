@@ -18,7 +18,7 @@ export class AnalysisError extends Error {
 type LoadShared = (hashes: string[]) => Promise<[hash: string, value: Uint8Array][]>;
 
 /** The old generation holds one run of about a million spans. */
-const HEAP = { maxYoungGenerationSizeMb: 96, maxOldGenerationSizeMb: 3072 };
+const HEAP = { maxYoungGenerationSizeMb: 48, maxOldGenerationSizeMb: 3072 };
 
 /** One analysis thread, started on demand and again after it dies. Tasks run one at a time. */
 export class Analyst {
