@@ -17,7 +17,6 @@ const STATUSES = {
   unsupported: { http: 415, grpc: 12 },
   overloaded: { http: 503, grpc: 14 },
   storage: { http: 503, grpc: 14 },
-  stopping: { http: 503, grpc: 14 },
   internal: { http: 500, grpc: 13 },
 } as const;
 
