@@ -1,6 +1,6 @@
 import { DAY, HOUR, MINUTE } from "@toolglass/core/durations";
-import { FINDING_KINDS, isOneOf, RUN_STATUSES } from "@toolglass/core/outcomes";
-import { type Command, InvalidArgumentError } from "commander";
+import { isOneOf } from "@toolglass/core/outcomes";
+import { InvalidArgumentError } from "commander";
 import type { Ceiling } from "./check/gate.ts";
 
 const UNITS: Record<string, number> = { s: 1000, m: MINUTE, h: HOUR, d: DAY, w: 7 * DAY };
@@ -63,36 +63,3 @@ export const scopeOf = <T extends ScopeOptions>({ since, until, json: _json, ...
   from: iso(since),
   to: iso(until),
 });
-
-export const withJson = (command: Command) => command.option("--json", "print JSON");
-
-export const withSenderFilters = (command: Command) =>
-  command
-    .option("--service <name>", "only this service")
-    .option("--environment <name>", "only this environment")
-    .option("--model <name>", "only this model");
-
-export const withScope = (command: Command) =>
-  withSenderFilters(
-    command
-      .option("--since <time>", "an age such as 2h or 7d, or an ISO 8601 time (default: 24h)", timeOption)
-      .option("--until <time>", "the same (default: now)", timeOption),
-  );
-
-export const withLimit = (command: Command, limit?: number) =>
-  command.option("-n, --limit <count>", "at most this many", countOption, limit);
-
-export const withRunFilters = (command: Command) =>
-  command
-    .option("--status <list>", `any of ${RUN_STATUSES.join(", ")}`, listOption(RUN_STATUSES))
-    .option("--finding <list>", "kinds of finding, such as unknown_tool,loop", listOption(FINDING_KINDS))
-    .option("--problem <id>", "runs hit by this problem")
-    .option("--tool <name>", "runs that called this tool")
-    .option("--schema-id <name>", "runs that used this schema")
-    .option("--release <version>", "only this release")
-    .option("--user <id>", "only this user")
-    .option("--session <id>", "only this session")
-    .option("--text <text>", "text in errors, arguments or results");
-
-export const withExamples = (command: Command, ...examples: string[]) =>
-  command.addHelpText("after", `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`);

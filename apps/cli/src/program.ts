@@ -4,7 +4,7 @@ import { addAdminCommands } from "./program/admin.ts";
 import { addFileCommands } from "./program/files.ts";
 import { addReadingCommands } from "./program/reading.ts";
 import { addRunningCommands } from "./program/running.ts";
-import { schemaCommand } from "./schema/index.ts";
+import { schemaCommand } from "./program/schema.ts";
 
 const SETTINGS = `
 Commands talk to TOOLGLASS_URL (default http://localhost:4318), with the keys in

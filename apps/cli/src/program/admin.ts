@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { withExamples, withJson } from "../options.ts";
+import { withExamples, withJson } from "./common.ts";
 
-const lifecycle = () => import("../commands/lifecycle.ts");
+const backups = () => import("../commands/backup.ts");
 const admin = () => import("../commands/admin.ts");
 
 export function addAdminCommands(program: Command): void {
@@ -28,17 +28,17 @@ export function addAdminCommands(program: Command): void {
     ),
     "toolglass delete --user customer-4711",
     "toolglass delete --service staging-bot --dry-run",
-  ).action(async (options) => (await lifecycle()).deleteRuns(options));
+  ).action(async (options) => (await import("../commands/delete.ts")).deleteRuns(options));
 
   withExamples(
     withJson(program.command("backup <file>").description("Save all that is stored to a new file, while it runs")),
     "toolglass backup toolglass-2027-01-31.backup",
-  ).action(async (file, options) => (await lifecycle()).backup(file, options));
+  ).action(async (file, options) => (await backups()).backup(file, options));
 
   withExamples(
     withJson(program.command("restore <file>").description("Add a backup to what is stored")),
     "toolglass restore toolglass-2027-01-31.backup",
-  ).action(async (file, options) => (await lifecycle()).restore(file, options));
+  ).action(async (file, options) => (await backups()).restore(file, options));
 
   withExamples(
     withJson(program.command("alerts").description("Try out alert destinations").command("test"))

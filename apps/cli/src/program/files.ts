@@ -1,16 +1,7 @@
 import { FINDING_KINDS } from "@toolglass/core/outcomes";
 import { type Command, Option } from "commander";
-import {
-  ceilingOption,
-  dollarsOption,
-  listOption,
-  timeOption,
-  withExamples,
-  withJson,
-  withLimit,
-  withRunFilters,
-  withScope,
-} from "../options.ts";
+import { ceilingOption, dollarsOption, listOption, timeOption } from "../options.ts";
+import { withExamples, withJson, withLimit, withRunFilters, withScope } from "./common.ts";
 
 const FILES = 'OTLP (protobuf, JSON, JSON Lines) or chat transcripts, gzipped or not; "-" is standard input';
 

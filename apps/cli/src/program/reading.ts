@@ -1,14 +1,7 @@
 import { FINDING_KINDS, SCHEMA_KINDS } from "@toolglass/core/outcomes";
 import { type Command, Option } from "commander";
-import {
-  listOption,
-  withExamples,
-  withJson,
-  withLimit,
-  withRunFilters,
-  withScope,
-  withSenderFilters,
-} from "../options.ts";
+import { listOption } from "../options.ts";
+import { withExamples, withJson, withLimit, withRunFilters, withScope, withSenderFilters } from "./common.ts";
 
 const runs = () => import("../commands/runs.ts");
 const summaries = () => import("../commands/summaries.ts");

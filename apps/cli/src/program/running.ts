@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { timeOption, withExamples, withJson } from "../options.ts";
+import { timeOption } from "../options.ts";
+import { withExamples, withJson } from "./common.ts";
 
 export function addRunningCommands(program: Command): void {
   program.commandsGroup("Run it:");

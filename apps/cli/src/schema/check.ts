@@ -4,7 +4,7 @@ import type { SchemaKind } from "@toolglass/core/outcomes";
 import { connect, linkTo } from "../connection.ts";
 import { exitWithFindings } from "../exit.ts";
 import { type ScopeOptions, scopeOf } from "../options.ts";
-import { counted, joined, number } from "../terminal/format.ts";
+import { counted, fieldName, joined, number } from "../terminal/format.ts";
 import { type Line, report } from "../terminal/print.ts";
 import { left, right, table } from "../terminal/table.ts";
 import { readSchema } from "./read.ts";
@@ -38,7 +38,7 @@ function view({ runs, checked, skipped, stillPass, stillFail, newlyPass, newlyFa
   const flips = (label: string, { count, traceIds: [id] }: Result["newlyPass"]) =>
     joined("  ", `${label}  ${number(count)}`, id && `such as ${linkTo("/run", { id })}`);
   const reasons = table(fields, [
-    left("field", (field) => field.path || "(root)"),
+    left("field", (field) => fieldName(field.path)),
     right("newly fail", (field) => number(field.count)),
     left("why", (field) => joined(", got ", field.message, field.value)),
   ]);

@@ -2,7 +2,7 @@ import type { Change } from "@toolglass/core/api/schemas";
 import { diff } from "@toolglass/schemas/diff";
 import { whyUnusable } from "@toolglass/schemas/validate";
 import { exitWithFindings } from "../exit.ts";
-import { counted, joined, shorten } from "../terminal/format.ts";
+import { counted, fieldName, joined, shorten } from "../terminal/format.ts";
 import { type Line, report } from "../terminal/print.ts";
 import { type Entry, readSchemas } from "./read.ts";
 
@@ -48,6 +48,6 @@ function linesOf({ name, path, keyword, breaking, summary, before, after }: Name
     text === undefined || keyword === "enum"
       ? []
       : [{ text: `${" ".repeat(12)}${sign} ${shorten(text, 200)}`, tone: "dim" }];
-  const text = `${breaking ? "breaking  " : "compatible"}  ${joined(" ", name, path) || "(root)"}  ${summary}`;
+  const text = `${breaking ? "breaking  " : "compatible"}  ${fieldName(joined(" ", name, path))}  ${summary}`;
   return [{ text, tone: breaking ? "red" : undefined }, ...side("-", before), ...side("+", after)];
 }

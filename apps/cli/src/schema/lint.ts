@@ -4,7 +4,7 @@ import { lint } from "@toolglass/schemas/lint";
 import { PROVIDERS, type Provider, portability, providerLabel } from "@toolglass/schemas/portability";
 import { exitWithFindings } from "../exit.ts";
 import { listOption } from "../options.ts";
-import { counted, joined } from "../terminal/format.ts";
+import { counted, fieldName, joined } from "../terminal/format.ts";
 import { type Line, report } from "../terminal/print.ts";
 import { type Entry, readSchemas } from "./read.ts";
 
@@ -46,6 +46,6 @@ export async function lintFiles(files: string[], options: Options): Promise<void
 }
 
 const adviceLine = ({ severity, path, message, rule }: Advice): Line => ({
-  text: `  ${severity.padEnd(7)}  ${path || "(root)"}  ${message} [${rule}]`,
+  text: `  ${severity.padEnd(7)}  ${fieldName(path)}  ${message} [${rule}]`,
   tone: severity === "error" ? "red" : undefined,
 });

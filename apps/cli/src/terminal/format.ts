@@ -9,8 +9,13 @@ export const number = known((value) => value.toLocaleString("en-US"));
 
 export const counted = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
-export const percent = (part: number, whole: number): string =>
-  whole === 0 ? UNKNOWN : `${((100 * part) / whole).toFixed(1)}%`;
+/** Rounding never turns "rare" into "never", or "nearly always" into "always". */
+export function percent(part: number, whole: number): string {
+  if (whole === 0) return UNKNOWN;
+  const rounded = ((100 * part) / whole).toFixed(1);
+  if (rounded === "0.0" && part > 0) return "<0.1%";
+  return rounded === "100.0" && part < whole ? ">99.9%" : `${rounded}%`;
+}
 
 export const usd = known((value) =>
   value > 0 && value < 0.0001 ? "<$0.0001" : `$${value.toFixed(value > 0 && value < 1 ? 4 : 2)}`,
@@ -23,6 +28,8 @@ export const time = known((ms) => new Date(ms).toLocaleString("sv-SE"));
 
 export const shorten = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length - 1).toWellFormed()}…` : text;
+
+export const fieldName = (path: string): string => path || "(root)";
 
 /** The parts that are there. */
 export const joined = (separator: string, ...parts: (string | false | 0 | null | undefined)[]): string =>

@@ -1,6 +1,6 @@
 import type { RunDetail } from "@toolglass/core/api/runs";
 import { isOneOf, TOOL_FAILURES } from "@toolglass/core/outcomes";
-import { counted, duration, joined, number, shorten, time, usd } from "../terminal/format.ts";
+import { counted, duration, fieldName, joined, number, shorten, time, usd } from "../terminal/format.ts";
 import type { Line } from "../terminal/print.ts";
 import { STATUS_TONES, statusOf } from "./runs.ts";
 
@@ -19,7 +19,7 @@ interface Step {
 const violationValues = (label: string, violations: ToolCall["violations"]): Step["values"] =>
   violations.map(({ pointer, path, keyword, message, value }) => [
     label,
-    joined(" ", pointer || path || "(root)", message ?? keyword, value !== undefined && `(got ${value})`),
+    joined(" ", fieldName(pointer || path), message ?? keyword, value !== undefined && `(got ${value})`),
   ]);
 
 const callStep = (call: ToolCall, index: number): Step => ({

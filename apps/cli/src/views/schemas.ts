@@ -1,10 +1,8 @@
 import type { OutputOf } from "@toolglass/core/api/route";
 import type { SchemaVersion, Shift, schemaCompareRoute } from "@toolglass/core/api/schemas";
-import { joined, number, percent, shorten, usd } from "../terminal/format.ts";
+import { fieldName, joined, number, percent, shorten, usd } from "../terminal/format.ts";
 import type { Line } from "../terminal/print.ts";
 import { left, right, table } from "../terminal/table.ts";
-
-const fieldName = (path: string) => path || "(root)";
 
 function causeOf({ fields: [worst], previous }: SchemaVersion): string {
   return joined(

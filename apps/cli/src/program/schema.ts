@@ -1,6 +1,7 @@
 import { SCHEMA_KINDS } from "@toolglass/core/outcomes";
 import { Command, Option } from "commander";
-import { countOption, withExamples, withJson, withLimit, withScope } from "../options.ts";
+import { countOption } from "../options.ts";
+import { withExamples, withJson, withLimit, withScope } from "./common.ts";
 
 const FILE =
   'JSON or YAML: a schema, a tool, a list of tools, a response format or a whole request; "-" is standard input';
@@ -16,14 +17,14 @@ export function schemaCommand(parent: Command): Command {
       .option("--strict", "exit 1 on warnings too")
       .addOption(kind("what a bare schema describes").default("output")),
     "toolglass schema lint ticket.json --provider openai,anthropic",
-  ).action(async (files, options) => (await import("./lint.ts")).lintFiles(files, options));
+  ).action(async (files, options) => (await import("../schema/lint.ts")).lintFiles(files, options));
 
   withExamples(
     withJson(schema.command("diff").description("List the changes. Needs no server; exits 1 on breaking ones"))
       .argument("<old>", FILE)
       .argument("<new>", "the same"),
     "git show main:ticket.json | toolglass schema diff - ticket.json",
-  ).action(async (before, after, options) => (await import("./diff.ts")).diffFiles(before, after, options));
+  ).action(async (before, after, options) => (await import("../schema/diff.ts")).diffFiles(before, after, options));
 
   withExamples(
     withJson(withLimit(withScope(schema.command("check")), 200))
@@ -33,7 +34,7 @@ export function schemaCommand(parent: Command): Command {
       .option("--schema-version <version>", "only the replies to this version")
       .addOption(kind("when a tool and an output share the name")),
     "toolglass schema check ticket.json --id ticket --since 7d",
-  ).action(async (file, options) => (await import("./check.ts")).checkFile(file, options));
+  ).action(async (file, options) => (await import("../schema/check.ts")).checkFile(file, options));
 
   withExamples(
     withJson(schema.command("probe").description("Try a schema on your own models; exits 1 if a reply fails"))
@@ -44,7 +45,7 @@ export function schemaCommand(parent: Command): Command {
       .option("--runs <count>", "paid requests to each model", countOption, 5)
       .option("--id <name>", "when the file holds several schemas"),
     "toolglass schema probe ticket.json --model openai:gpt-5 --model anthropic:claude-haiku-4-5",
-  ).action(async (file, options) => (await import("./probe.ts")).probeFile(file, options));
+  ).action(async (file, options) => (await import("../schema/probe.ts")).probeFile(file, options));
 
   return schema;
 }
