@@ -35,7 +35,7 @@ export const maskCredentials = (text: string, tokenFor: (secret: string) => stri
   HINT.test(text) ? text.replace(CREDENTIAL, (secret) => tokenFor(secret)) : text;
 
 const SECRET_KEY =
-  /(?:^|[._-])(?:authorization|cookie|password|passwd|secret|(?:api|secret|private)[_-]?key|(?:access|refresh|auth)[_-]?token)$/i;
+  /(?:^|[._-])(?:authorization|cookie|password(?:\d|[_-]?confirm(?:ation)?)?|passwd|passphrase|secret|(?:api|private|secret(?:[_-]?access)?)[_-]?key|(?:access|refresh|auth|api|bearer|id|session)[_-]?token)$/i;
 
 /** Whether a header, attribute or field of this name holds a secret, whatever its value looks like. */
 export const isSecretKey = (key: string): boolean => SECRET_KEY.test(key);

@@ -29,6 +29,9 @@ test.each([
   ['{"to": "ada\\u0040example.com"}', '{"to":"[redacted:email:#15]"}'],
   ['{"body": "{\\"apiKey\\": \\"abc\\"}"}', '{"body":"{\\"apiKey\\":\\"[redacted:credential:#3]\\"}"}'],
   ['{"to": "ada@example.com", "to": 1}', '{"to": "[redacted:email:#15]", "to": 1}'],
+  ['[["Cookie","sid=1"],["Accept","*"]]', '[["Cookie","[redacted:credential:#5]"],["Accept","*"]]'],
+  ['{"name":"DB_PASSWORD","value":"abc"}', '{"name":"DB_PASSWORD","value":"[redacted:credential:#3]"}'],
+  ['{"Value":"abc","Key":"apiKey"}', '{"Value":"[redacted:credential:#3]","Key":"apiKey"}'],
 ])("masks %s", (text, masked) => {
   expect(redactor.text(text)).toBe(masked);
 });
@@ -38,8 +41,28 @@ test.each([
   "0.4111111111111111 and a4111111111111111f",
   "install zod@4.6.7 for @ada",
   '{ "max_tokens": 12345678901234567890, "password": null, "secret": false }',
+  '{ "required": ["password", "email"], "name": "colour", "value": "red" }',
 ])("leaves %s as written", (text) => {
   expect(redactor.text(text)).toBe(text);
+});
+
+test.each([
+  "SecretAccessKey",
+  "AWS_SECRET_ACCESS_KEY",
+  "SessionToken",
+  "apiToken",
+  "id_token",
+  "bearerToken",
+  "passphrase",
+  "password_confirmation",
+  "password2",
+])("masks the value of %s", (name) => {
+  expect(redactor.value({ [name]: "hunter2" })).toEqual({ [name]: "[redacted:credential:#7]" });
+  expect(redactor.text(`${name}=hunter2`)).toBe(`${name}=[redacted:credential:#7]`);
+});
+
+test.each(["nextPageToken", "paidToken", "passwordPolicy"])("leaves the value of %s", (name) => {
+  expect(redactor.value({ [name]: "abc" })).toEqual({ [name]: "abc" });
 });
 
 test("a secret survives nowhere in a value, and JSON stays JSON", () => {

@@ -59,7 +59,7 @@ export class Redactor {
   }
 
   /** The same object when it holds nothing to mask. */
-  value(value: Json, depth = 0): Json {
+  value(value: Json, depth = 0, inList = false): Json {
     if (typeof value === "string") return this.text(value, depth);
     if (typeof value === "number") {
       const masked = Math.abs(value) >= 1e12 || this.#patterns.length ? this.words(String(value)) : String(value);
@@ -68,12 +68,18 @@ export class Redactor {
     if (typeof value !== "object" || value === null) return value;
     if (depth > MAX_DEPTH) return "[maxdepth]";
     if (Array.isArray(value)) {
-      const items = value.map((item) => this.value(item, depth + 1));
+      // A Map, or a list of headers, is pairs of a name and a value.
+      const name = inList && value.length === 2 ? this.#sensitive(value[0]) : undefined;
+      const items = value.map((item, at) =>
+        name && at === 1 ? this.field(name, item, depth + 1) : this.value(item, depth + 1, true),
+      );
       return items.some((item, at) => item !== value[at]) ? items : value;
     }
+    const label = this.#sensitive(value.name ?? value.key ?? value.Name ?? value.Key);
     let changed = false;
     const fields = Object.entries(value).map(([key, member = null]) => {
-      const field = [this.#name(key).masked, this.field(key, member, depth + 1)] as const;
+      const name = label && (key === "value" || key === "Value") ? label : key;
+      const field = [this.#name(key).masked, this.field(name, member, depth + 1)] as const;
       changed ||= field[0] !== key || field[1] !== member;
       return field;
     });
@@ -98,6 +104,11 @@ export class Redactor {
       done = FIELD_VALUE.lastIndex;
     }
     return masked + text.slice(done);
+  }
+
+  /** A name that stands beside its value, as in `{ name: "DB_PASSWORD", value }`, if that value is to be masked. */
+  #sensitive(name: Json | undefined): string | undefined {
+    return typeof name === "string" && /^[\w.-]{1,64}$/.test(name) && this.#name(name).kind ? name : undefined;
   }
 
   /** The same few names come up again and again. */
