@@ -24,6 +24,15 @@ test("other requests get the very promise of the fetch underneath", async () => 
   expect(await spans()).toEqual([]);
 });
 
+test("an upload to a path like a model's is not held back until its end", () => {
+  const answer = Promise.resolve(new Response("{}"));
+  const observed = observeFetch((..._: unknown[]) => answer);
+  for (const body of [new ReadableStream(), new FormData()]) {
+    const upload = { method: "POST", body, duplex: "half" };
+    expect(observed(new Request(`${model.url}/v1/messages`, upload))).toBe(answer);
+  }
+});
+
 test("a response looks as it does without us", async () => {
   replies(() => ({ text: "Hi" }));
   async function describe(send: typeof fetch) {

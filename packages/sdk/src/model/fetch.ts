@@ -27,7 +27,10 @@ function bodyOf(input: Input, init: RequestInit | undefined): string | Promise<s
   const body = init?.body;
   if (typeof body === "string") return body;
   if (ArrayBuffer.isView(body) || body instanceof ArrayBuffer) return new TextDecoder().decode(body);
-  return body == null && input instanceof Request ? input.clone().text() : undefined;
+  if (body != null || !(input instanceof Request)) return undefined;
+  // A Request hides the kind of its body. One made from a string is plain text unless it says otherwise.
+  const isText = /^(?:application\/json|text\/plain)/i.test(input.headers.get("content-type") ?? "");
+  return isText ? input.clone().text() : undefined;
 }
 
 function begin({ format, url }: { format: WireFormat; url: URL }, body: string): ModelCall | undefined {

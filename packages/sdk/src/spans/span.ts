@@ -1,6 +1,7 @@
 import { SpanKind } from "@opentelemetry/api";
 import { TOOLGLASS } from "@toolglass/core/attributes";
 import { enqueue } from "../export/queue.ts";
+import { harmless } from "../harmless.ts";
 import type { Settings } from "../settings.ts";
 import type { Attributes } from "../types.ts";
 import { type Failure, failureOf } from "./failure.ts";
@@ -81,7 +82,7 @@ export class Span implements SpanIds {
 }
 
 function abandon(span: Span): void {
-  if (span.abandon) span.abandon();
+  if (span.abandon) harmless(span.abandon);
   else if (span.endTime === undefined) {
     const { describe } = span;
     span.describe = () => ({ ...describe(), [TOOLGLASS.outcome]: "cancelled" });
