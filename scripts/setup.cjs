@@ -27,8 +27,7 @@ function run(command) {
 // npm rewrites the lockfile a moment after an install.
 if (modified(INSTALLED) < modified("package-lock.json") - 60_000) {
   console.error("Installing packages…");
-  // Not `npm ci`: it refuses a lockfile that lists chdb's engine for only one platform.
-  run("npm install --no-save --include=dev --ignore-scripts");
+  run("npm ci --include=dev --ignore-scripts --loglevel=error");
 }
 if (!existsSync(join(ROOT, "apps/dashboard/out")) || modified(BUILT) < Math.max(...SOURCES.map(newest))) {
   console.error("Building…");
