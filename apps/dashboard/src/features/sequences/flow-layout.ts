@@ -2,6 +2,8 @@ import { groupBy } from "@toolglass/core/group-by";
 import { sum } from "@toolglass/core/sum";
 
 export interface Path {
+  /** The value of the dimension `path`. */
+  path: string;
   tools: string[];
   runs: number;
   troubled: number;
@@ -17,6 +19,9 @@ export interface FlowNode {
 }
 
 export interface FlowLink {
+  /** Names the band in a URL. */
+  id: string;
+  paths: Path[];
   from: FlowNode;
   to: FlowNode;
   runs: number;
@@ -25,6 +30,8 @@ export interface FlowLink {
   toY: number;
   height: number;
 }
+
+export const nameOf = (node: FlowNode) => node.tool ?? "other tools";
 
 export const MAX_STEPS = 5;
 const TOOLS_PER_STEP = 8;
@@ -68,6 +75,8 @@ export function layOutFlow(paths: Path[]) {
         if (!from) continue;
         const [runs, fromY] = [runsIn(shared), leaving.get(from) ?? from.y];
         links.push({
+          id: JSON.stringify([step, from.tool, tool]),
+          paths: shared,
           from,
           to,
           runs,

@@ -3,18 +3,17 @@ import { formatCount, formatPercent, plural } from "../../lib/format.ts";
 import { useView } from "../../lib/view.tsx";
 import { Swatch } from "../../ui/badge.tsx";
 import { Link } from "../../ui/link.tsx";
-import { type FlowNode, layOutFlow, type Path } from "./flow-layout.ts";
+import { type FlowNode, layOutFlow, nameOf, type Path } from "./flow-layout.ts";
 
 const WIDTH = 1140;
 const NODE = 6;
 const TOP = 30;
 const CHARACTER = 7;
 const keyOf = (node: FlowNode) => `${node.step} ${node.y}`;
-const nameOf = (node: FlowNode) => node.tool ?? "other tools";
 
-/** Each band is split by how its runs ended. Pointing at a tool picks out its bands. */
+/** Each band is split by how its runs ended. Pointing at a tool picks out its bands, and a band opens its paths. */
 export function Flow({ paths }: { paths: Path[] }) {
-  const { toolHref } = useView();
+  const { href, toolHref } = useView();
   const { nodes, links } = layOutFlow(paths);
   const [pointed, point] = useState<string>();
   function opacityOf(from: FlowNode, to: FlowNode) {
@@ -36,19 +35,25 @@ export function Flow({ paths }: { paths: Path[] }) {
             </text>
           ))}
           <g transform={`translate(0 ${TOP})`}>
-            {links.map(({ from, to, runs, troubled, fromY, toY, height }) => {
+            {links.map(({ id, from, to, runs, troubled, fromY, toY, height }) => {
               const [left, right] = [from.step * pitch + NODE, to.step * pitch];
               const middle = (left + right) / 2;
               const band = (start: number, end: number) =>
                 `M${left} ${fromY + start}C${middle} ${fromY + start} ${middle} ${toY + start} ${right} ${toY + start}V${toY + end}C${middle} ${toY + end} ${middle} ${fromY + end} ${left} ${fromY + end}z`;
               const thickness = Math.max(1, height);
               const split = thickness * (1 - troubled / runs);
+              const title = `${nameOf(from)} → ${nameOf(to)}: ${plural(runs, "run")}, ${formatPercent(troubled / runs)} (${formatCount(troubled)}) failed or degraded`;
               return (
-                <g key={`${from.step} ${from.y} ${to.y}`} className={`hover:opacity-90 ${opacityOf(from, to)}`}>
-                  <title>{`${nameOf(from)} → ${nameOf(to)}: ${plural(runs, "run")}, ${formatPercent(troubled / runs)} (${formatCount(troubled)}) failed or degraded`}</title>
+                <Link
+                  key={id}
+                  href={`${href("/sequences", { band: id })}#paths`}
+                  aria-label={title}
+                  className={`hover:opacity-90 ${opacityOf(from, to)}`}
+                >
+                  <title>{title}</title>
                   <path d={band(0, split)} className="fill-fill-calm" />
                   <path d={band(split, thickness)} className="fill-fill-bad" />
-                </g>
+                </Link>
               );
             })}
             {nodes.map((node) => {

@@ -1,19 +1,23 @@
 import { MAX_LIMIT } from "@toolglass/core/api/route";
 import { sequencesRoute } from "@toolglass/core/api/summaries";
-import { parseAsStringLiteral, useQueryState } from "nuqs";
+import { parseAsString, parseAsStringLiteral, useQueryState } from "nuqs";
 import { mapData, useRows, useScoped } from "../../lib/data.ts";
-import { formatCount, ratio } from "../../lib/format.ts";
+import { formatCount, plural, ratio } from "../../lib/format.ts";
 import { toolsIn } from "../../lib/tool-path.ts";
 import { useView } from "../../lib/view.tsx";
 import { Page } from "../../shell/page.tsx";
 import { NothingMatches } from "../../ui/empty.tsx";
+import { FilterChip } from "../../ui/filter.tsx";
 import { Segments } from "../../ui/menu.tsx";
 import { Amount, Rate } from "../../ui/numbers.tsx";
 import { Loaded, Panel } from "../../ui/panel.tsx";
 import { Table } from "../../ui/table.tsx";
 import { BlindSpots } from "../telemetry/blind-spots.tsx";
 import { Flow } from "./flow.tsx";
-import { MAX_STEPS } from "./flow-layout.ts";
+import { layOutFlow, MAX_STEPS, nameOf } from "./flow-layout.ts";
+
+/** Cut short on a phone, a sequence would show only its first tool. */
+const WRAPPED = "max-sm:wrap-anywhere max-sm:block max-sm:whitespace-normal max-sm:py-1.5";
 
 /** `a → b ×3 → c`. */
 function chain(tools: string[]): string {
@@ -47,7 +51,7 @@ function Pairs() {
                 grow: true,
                 value: ({ from, to }) => `${from} → ${to}`,
                 cell: ({ from, to }) => (
-                  <code>
+                  <code className={WRAPPED}>
                     {from} → {to}
                   </code>
                 ),
@@ -90,54 +94,68 @@ function Sequences() {
       .map(({ path, runs, troubled }) => ({ path, tools: toolsIn(path), runs: runs ?? 0, troubled: troubled ?? 0 }))
       .filter(({ tools, runs }) => tools.length > 0 && runs > 0),
   );
+  const [bandId, setBand] = useQueryState("band", parseAsString);
+  const band = bandId && paths.data ? layOutFlow(paths.data).links.find(({ id }) => id === bandId) : undefined;
   const runsOf = ({ path }: { path: string }, measure = "runs") => ({ source: "runs", measure, path }) as const;
   const empty = <NothingMatches what="runs with tool calls" />;
   const among = query.data?.length === MAX_LIMIT ? `, on the ${formatCount(MAX_LIMIT)} commonest paths` : "";
   return (
     <>
-      <Panel title="Flow" hint={`The first ${MAX_STEPS} tool calls of each run${among}`}>
+      <Panel title="Flow" hint={`The first ${MAX_STEPS} tool calls of each run${among}. A band opens its paths`}>
         <Loaded query={paths} height={380}>
           {(rows) => (rows.length ? <Flow paths={rows} /> : empty)}
         </Loaded>
       </Panel>
       <Pairs />
-      <Panel
-        title="Paths"
-        hint="Runs whose first 12 calls are the same"
-        actions={<Segments label="Order" options={ORDERS} value={order} onChange={setOrder} />}
-      >
-        <Loaded query={paths} height={320}>
-          {(rows) => (
-            <Table
-              rows={rows.toSorted((a, b) => b[order] - a[order])}
-              pageSize={10}
-              rowKey={(row) => row.path}
-              rowHref={(row) => runsHref(runsOf(row))}
-              columns={[
-                {
-                  header: "Path",
-                  grow: true,
-                  value: (row) => chain(row.tools),
-                  cell: (row) => <code>{chain(row.tools)}</code>,
-                },
-                {
-                  header: "Runs",
-                  numeric: true,
-                  value: (row) => row.runs,
-                  cell: (row) => <Amount value={row.runs} to={runsOf(row)} />,
-                },
-                {
-                  header: "Failed or degraded",
-                  numeric: true,
-                  value: (row) => ratio(row.troubled, row.runs),
-                  cell: (row) => <Rate part={row.troubled} of={row.runs} to={runsOf(row, "troubled")} />,
-                },
-              ]}
-              empty={empty}
-            />
+      <div id="paths" className="scroll-mt-16">
+        <Panel
+          title="Paths"
+          hint="Runs whose first 12 calls are the same"
+          actions={<Segments label="Order" options={ORDERS} value={order} onChange={setOrder} />}
+        >
+          {band && (
+            <div className="flex flex-wrap items-center gap-2 border-b px-4 py-2 text-muted">
+              <FilterChip
+                label={`Calls ${band.to.step} and ${band.to.step + 1}`}
+                value={`${nameOf(band.from)} → ${nameOf(band.to)}`}
+                onClear={() => setBand(null)}
+              />
+              {plural(band.runs, "run")}
+            </div>
           )}
-        </Loaded>
-      </Panel>
+          <Loaded query={paths} height={320}>
+            {(rows) => (
+              <Table
+                rows={(band?.paths ?? rows).toSorted((a, b) => b[order] - a[order])}
+                pageSize={10}
+                rowKey={(row) => row.path}
+                rowHref={(row) => runsHref(runsOf(row))}
+                columns={[
+                  {
+                    header: "Path",
+                    grow: true,
+                    value: (row) => chain(row.tools),
+                    cell: (row) => <code className={WRAPPED}>{chain(row.tools)}</code>,
+                  },
+                  {
+                    header: "Runs",
+                    numeric: true,
+                    value: (row) => row.runs,
+                    cell: (row) => <Amount value={row.runs} to={runsOf(row)} />,
+                  },
+                  {
+                    header: "Failed or degraded",
+                    numeric: true,
+                    value: (row) => ratio(row.troubled, row.runs),
+                    cell: (row) => <Rate part={row.troubled} of={row.runs} to={runsOf(row, "troubled")} />,
+                  },
+                ]}
+                empty={empty}
+              />
+            )}
+          </Loaded>
+        </Panel>
+      </div>
     </>
   );
 }
