@@ -84,7 +84,7 @@ export function CallDetails({
   step: CallStep;
   onFocus(focus: Focus): unknown;
 }) {
-  const { toolHref } = useView();
+  const { href, toolHref } = useView();
   const { call, retriedBy, findings, failed } = step;
   const schema = definitionOf(run, call.fingerprint)?.schema;
   const finalReply = replyAfter(run, call);
@@ -153,6 +153,11 @@ export function CallDetails({
       </dl>
       <div className="mt-3 flex flex-wrap justify-end gap-1.5">
         {failed && <CopyButton labelled label="Copy as test fixture" text={() => fixtureOf(run, call)} />}
+        {schema && (
+          <Link className="button" href={href("/schema", { id: call.name, kind: "tool", version: call.fingerprint })}>
+            This schema version
+          </Link>
+        )}
         <Link className="button" href={toolHref(call.name)}>
           All calls of this tool
         </Link>

@@ -89,7 +89,7 @@ export function Definition({ tool }: { tool: string }) {
         </select>
       )}
       <Segments label="Form" options={FORMS} value={form} onChange={setForm} />
-      <Link className="button" href={href("/schema", { id: tool, kind: "tool" })}>
+      <Link className="button" href={href("/schema", { id: tool, kind: "tool", version: current.fingerprint })}>
         Versions and advice
       </Link>
     </>
