@@ -60,6 +60,48 @@ test("a number opens a list with the total that was clicked", async () => {
   expect(await page.getByText(/^Failed calls: /).innerText()).toMatch(new RegExp(`: ${failures}, in`));
 });
 
+test("a band of the flow opens the paths that add up to it, and each path its runs", async () => {
+  await visit("/sequences?range=7d");
+  const band = panel("Flow")
+    .getByRole("link", { name: /^lookup_order → refund_order/ })
+    .first();
+  const [, total] = /: (\d+) run/.exec(`${await band.getAttribute("aria-label")}`) ?? [];
+  await band.press("Enter");
+  await panel("Paths").getByText("Calls 1 and 2").waitFor();
+  const counts = panel("Paths").locator("td:nth-child(2) a");
+  const runs = (await counts.allInnerTexts()).map(Number);
+  expect(runs.reduce((a, b) => a + b)).toBe(Number(total));
+  await counts.first().click();
+  await expect.poll(() => panel("Runs").locator("tr[data-row]").count(), { timeout: 15_000 }).toBe(runs[0]);
+});
+
+test("a call and its tool's page lead to the same schema version", async () => {
+  const { toolCalls } = await dashboard.toolglass.client.call(runRoute, { traceId: invalid });
+  const fingerprint = toolCalls.find(({ name }) => name === "refund_order")?.fingerprint;
+  for (const [path, name] of [
+    [`/run?id=${invalid}&tool=refund_order`, "This schema version"],
+    ["/tool?name=refund_order", "Versions and advice"],
+  ]) {
+    await visit(`${path}&range=7d`);
+    await page.locator("a[href*='id=refund_order']", { hasText: name }).first().click();
+    await panel("Fields").getByText("amount", { exact: true }).waitFor();
+    expect(["id", "kind", "version"].map(param)).toEqual(["refund_order", "tool", fingerprint]);
+  }
+});
+
+test("a tool's failure leads to its problem, which names the users that it hit", async () => {
+  const { user } = await dashboard.toolglass.client.call(runRoute, { traceId: degraded });
+  await visit("/tool?name=refund_order&range=7d");
+  await panel("What goes wrong").getByText("currency is required").click();
+  await panel("Who it hit").locator("tr[data-row]").first().waitFor();
+  for (const more of await panel("Who it hit")
+    .getByRole("button", { name: /Show more/ })
+    .all())
+    await more.click();
+  await panel("Who it hit").getByRole("link", { name: user }).click();
+  await panel("Runs").locator(`tr[data-row="${degraded}"]`).waitFor();
+});
+
 test("dragging zooms, Back undoes it, and a bar opens its own runs", async () => {
   await visit("/?range=7d");
   const bars = panel("Runs by status").locator("path[data-series]");

@@ -1,5 +1,5 @@
 import type { Problem } from "@toolglass/core/api/problems";
-import { type FindingKind, NOT_JSON } from "@toolglass/core/outcomes";
+import { FINDING_KINDS, type FindingKind, isOneOf, NOT_JSON } from "@toolglass/core/outcomes";
 import type { Tone } from "../../lib/labels.ts";
 import type { RunsTarget } from "../../lib/url.ts";
 import { Badge } from "../../ui/badge.tsx";
@@ -43,7 +43,8 @@ const WORDS: Partial<Record<FindingKind, (cause: string) => string>> = {
   loop: (tools) => `Calls ${tools} over and over, with the same results`,
 };
 
-export const causeWords = ({ kind, cause }: Problem): string => WORDS[kind]?.(cause) ?? (cause || "No message");
+export const causeWords = ({ kind, cause }: { kind: string; cause: string }): string =>
+  (isOneOf(FINDING_KINDS, kind) ? WORDS[kind]?.(cause) : undefined) ?? (cause || "No message");
 
 /** With what was masked out of it set back. */
 export function Cause({ problem }: { problem: Problem }) {

@@ -20,6 +20,7 @@ import { Contrast, Onset } from "./causes.tsx";
 import { Evidence } from "./evidence.tsx";
 import { Cause, MarkBadge, runsOf } from "./parts.tsx";
 import { fillOf } from "./problem-table.tsx";
+import { Users } from "./users.tsx";
 
 const LATEST_RUNS = 8;
 const BEGAN = { new: "First seen", rising: "Rising since", returned: "Returned" };
@@ -51,8 +52,12 @@ function Summary({ problem, allRuns }: { problem: Problem; allRuns: number }) {
         <Stat label="Users hit">
           {users === null && runs > 0 ? (
             <NotVisible why="None of its runs names a user" />
+          ) : users ? (
+            <a className="link-quiet" href="#users">
+              {formatCount(users)}
+            </a>
           ) : (
-            <Amount value={users ?? 0} />
+            <Amount value={0} />
           )}
         </Stat>
         <Stat label={BEGAN[mark ?? "new"]} note={firstSeen + formatTime(problem.firstSeen, zone)}>
@@ -121,6 +126,7 @@ export function ProblemPage() {
             </div>
             <Trend problem={problem} />
             <LatestRuns problem={problem} />
+            {Boolean(problem.users) && <Users problem={problem} />}
           </>
         )}
       </Loaded>

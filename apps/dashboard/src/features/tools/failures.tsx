@@ -6,12 +6,13 @@ import { NothingFailed, NothingVisible } from "../../ui/empty.tsx";
 import { Ago, Amount } from "../../ui/numbers.tsx";
 import { Loaded, Panel } from "../../ui/panel.tsx";
 import { Table } from "../../ui/table.tsx";
+import { causeWords } from "../problems/parts.tsx";
 
 const useChecked = (tool: string) =>
   useTotals({ source: "toolCalls", tool, measures: ["calls", "rated", "withSchema"] });
 
 export function Causes({ tool }: { tool: string }) {
-  const { runsHref } = useView();
+  const { href } = useView();
   const causes = useRows({
     source: "findings",
     subject: tool,
@@ -29,10 +30,10 @@ export function Causes({ tool }: { tool: string }) {
             rows={rows}
             pageSize={8}
             rowKey={(row) => row.problem}
-            rowHref={(row) => runsHref(runsOf(row))}
+            rowHref={(row) => href("/problem", { id: row.problem })}
             columns={[
               { header: "Kind", value: (row) => row.finding, cell: (row) => <TermBadge term={row.finding} /> },
-              { header: "Cause", grow: true, value: (row) => row.cause },
+              { header: "Cause", grow: true, value: (row) => causeWords({ kind: row.finding, cause: row.cause }) },
               {
                 header: "Count",
                 numeric: true,
@@ -40,7 +41,7 @@ export function Causes({ tool }: { tool: string }) {
                 cell: (row) => <Amount value={row.findings} to={runsOf(row)} />,
               },
               {
-                header: "First seen",
+                header: "First in range",
                 numeric: true,
                 from: "md",
                 value: (row) => row.firstSeen,
