@@ -102,7 +102,7 @@ function Names() {
       NEXT_STEPS.map((next) => ({ label: NEXT_LABELS[next], count: row.next[next], to: { ...runsOf(row), next } })),
     ),
     {
-      header: "First seen",
+      header: "First in range",
       numeric: true,
       from: "xl",
       value: (row) => row.firstSeen,

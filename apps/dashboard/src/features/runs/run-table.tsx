@@ -26,7 +26,7 @@ const COLUMNS: Column<RunSummary>[] = [
     cell: (run) => (
       <>
         <span className="mr-2 font-medium">{run.name || run.traceId}</span>{" "}
-        <span className="text-muted">{run.headline}</span>
+        <span className="text-muted max-sm:line-clamp-2 max-sm:whitespace-normal max-sm:text-xs">{run.headline}</span>
       </>
     ),
   },

@@ -109,7 +109,7 @@ function headline(version: SchemaVersion): string {
 /** The first screen: which version, which field, on which model, what changed and what it costs. */
 export function Diagnosis({ version, href }: { version: SchemaVersion; href?: string }) {
   const { schemaId, previous, filter, models, retries, finalFailures, wastedCostUsd, ranAnyway, decisions } = version;
-  const perThousand = wastedCostUsd && decisions ? `${formatUsd((1000 * wastedCostUsd) / decisions)} per 1,000` : "";
+  const perThousand = wastedCostUsd && decisions ? formatUsd((1000 * wastedCostUsd) / decisions) : "";
   return (
     <section aria-label="Diagnosis" className="overflow-hidden rounded-lg border">
       <header className="flex flex-wrap items-start gap-x-4 gap-y-2 border-b px-4 py-3 shadow-[inset_3px_0_var(--color-fill-bad)]">
@@ -149,11 +149,11 @@ export function Diagnosis({ version, href }: { version: SchemaVersion; href?: st
         </Answer>
         <Answer question="What it costs">
           <Line label="Wasted">
-            <span title="For every 1,000 decisions" className="mr-1.5 text-muted text-xs">
-              {perThousand}
-            </span>
             <Amount value={wastedCostUsd} unit="usd" to={attemptsOf(filter, "wastedCostUsd")} />
           </Line>
+          {perThousand && (
+            <Line label={`Per 1,000 ${version.kind === "tool" ? "calls" : "decisions"}`}>{perThousand}</Line>
+          )}
           <Line label="Retries">
             <Amount value={retries} to={attemptsOf(filter, "retries")} />
           </Line>

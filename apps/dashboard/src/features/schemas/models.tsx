@@ -21,7 +21,7 @@ interface Group {
 
 const LAYERS = {
   output: {
-    "Bad syntax": ["parse_failure", "schema_failure"],
+    "Broke the schema": ["parse_failure", "schema_failure"],
     "Failed business checks": ["semantic_failure"],
     "Refused or cut off": ["refusal", "truncated"],
   },
