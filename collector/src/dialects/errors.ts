@@ -1,4 +1,5 @@
-import type { SpanError } from "@toolglass/core/facts";
+import { interruptionOf } from "@toolglass/analysis/wording";
+import type { SpanError, Verdict } from "@toolglass/core/facts";
 import type { Span } from "../otlp/span.ts";
 
 const VAGUE = new Set<string | undefined>(["Error", "Exception", "_OTHER"]);
@@ -6,6 +7,12 @@ const VAGUE = new Set<string | undefined>(["Error", "Exception", "_OTHER"]);
 const ABORT_CODES = new Set<string | undefined>(["20", "ABORT_ERR", "ERR_CANCELED"]);
 /** LangChain's tracers give the class only in the message, as a `repr` or a stack's first line. */
 const CLASS_IN_TEXT = /^\$?([A-Z]\w{0,60}(?:Error|Exception|Interrupt))[(:]/m;
+
+/** Some instrumentations record a pause for a person as an exception, and rightly leave the span's status alone. */
+export function pauseOf({ events }: Span): Verdict | undefined {
+  const type = events.findLast((event) => event.name.endsWith("exception"))?.attributes.text("exception.type");
+  return type && interruptionOf({ type, message: "" }) === "paused" ? { outcome: "paused", reason: type } : undefined;
+}
 
 /** An exception event alone is no failure: it may have been handled. */
 export function errorOf(span: Span): SpanError | undefined {

@@ -3,7 +3,7 @@ import type { Fact, Labels, Origin, SpanFact } from "@toolglass/core/facts";
 import type { StackName } from "@toolglass/core/stacks";
 import type { Sender, Span } from "../otlp/span.ts";
 import { OTHER } from "./blank.ts";
-import { errorOf } from "./errors.ts";
+import { errorOf, pauseOf } from "./errors.ts";
 import { labelsInMetadata, labelsOf, originOf } from "./labels.ts";
 import { langfuseError } from "./langfuse/langfuse.ts";
 import { MARK, marksOf } from "./marks.ts";
@@ -38,6 +38,7 @@ function markAsPartial(fact: Fact): void {
 function read(span: Span, marks: number, dialect: Dialect | undefined): Fact {
   try {
     const fact = dialect ? dialect.read(span, marks) : OTHER;
+    if (fact.kind === "tool" && !span.failed && span.events.length > 0) fact.verdict ??= pauseOf(span);
     if (span.droppedAttributes > 0) markAsPartial(fact);
     return marks & MARK.own ? withOwnAttributes(fact, span.attributes) : fact;
   } catch (error) {

@@ -6,23 +6,32 @@ import type { Attributes } from "../otlp/attributes.ts";
 import { internedSchema } from "./shapes/tools.ts";
 import { listOf, textOf } from "./shapes/values.ts";
 
+const DECISION_KEYS = [TOOLGLASS.schemaId, TOOLGLASS.schemaJson, TOOLGLASS.action];
+
 const modeOf = (text: string | undefined) => (isOneOf(MODES, text) ? text : undefined);
 
 /** What the app declared, over what the dialect saw on the wire. */
 function contractOf(attributes: Attributes, seen: OutputContract | undefined): OutputContract | undefined {
   const id = attributes.text(TOOLGLASS.schemaId);
+  const version = attributes.text(TOOLGLASS.schemaVersion);
   const schema = attributes.read(TOOLGLASS.schemaJson, internedSchema);
   const requestedMode = modeOf(attributes.text(TOOLGLASS.modeRequested));
   const actualMode = modeOf(attributes.text(TOOLGLASS.modeActual));
-  if (!(id ?? schema ?? requestedMode ?? actualMode)) return seen;
+  if (!(id ?? version ?? schema ?? requestedMode ?? actualMode)) return seen;
   return {
     id,
-    version: attributes.text(TOOLGLASS.schemaVersion),
+    version,
     name: attributes.text(TOOLGLASS.schemaName) ?? seen?.name,
     schema: schema ?? seen?.schema,
     requestedMode: requestedMode ?? seen?.requestedMode,
     actualMode: actualMode ?? seen?.actualMode,
   };
+}
+
+/** A sender may give a plain JSON Pointer. Where it ends in a key that is missing or forbidden, that is no index. */
+function withoutIndexes(path: string, keyword: Json | undefined): string {
+  const endsInKey = keyword === "required" || keyword === "additionalProperties";
+  return path.replace(endsInKey ? /\/\d+(?=\/)/g : /\/\d+(?=\/|$)/g, "/*");
 }
 
 function readViolations(json: Json): ReportedViolation[] | undefined {
@@ -31,7 +40,7 @@ function readViolations(json: Json): ReportedViolation[] | undefined {
     .filter(isObject)
     .map(({ callIndex, path, keyword, pointer, message, value }) => ({
       callIndex: typeof callIndex === "number" ? callIndex : undefined,
-      path: textOf(path) ?? "",
+      path: pointer ? (textOf(path) ?? "") : withoutIndexes(textOf(path) ?? "", keyword),
       keyword: textOf(keyword) ?? "",
       pointer: textOf(pointer),
       message: textOf(message),
@@ -49,8 +58,7 @@ export function withOwnAttributes(fact: Fact, attributes: Attributes): Fact {
   const violations = attributes.read(TOOLGLASS.violations, readViolations);
   const verdict = verdictOf(attributes);
   if (fact.kind === "other" || fact.kind === "decision") {
-    const isDecision = attributes.has(TOOLGLASS.schemaId) || attributes.has(TOOLGLASS.schemaJson);
-    if (!isDecision) return fact;
+    if (!DECISION_KEYS.some((key) => attributes.has(key))) return fact;
     const output = contractOf(attributes, fact.kind === "other" ? fact.lends?.output : fact.output) ?? {};
     const action = attributes.text(TOOLGLASS.action);
     return { kind: "decision", output, action: isOneOf(ACTIONS, action) ? action : undefined, violations, verdict };

@@ -47,7 +47,9 @@ type Evidence = [outcome: AttemptOutcome, reason: string];
 export function judgeAttempt(request: Request, { decision, error }: Aftermath): Attempt {
   const { call, span, contract } = request;
   const { sent, value, position } = replyOf(request);
-  const own = call?.fact.violations?.filter(({ callIndex }) => callIndex === undefined || callIndex === position);
+  const own = call?.fact.violations?.filter(
+    ({ callIndex }) => callIndex === undefined || position === undefined || callIndex === position,
+  );
   const reported = own?.length ? own : (decision?.fact.violations ?? own);
   const { violations, undeclared } = check(sent, value, contract.schema, reported);
 

@@ -33,8 +33,10 @@ function requestOf(call: ModelCall, hasSpan: (tool: string) => boolean, asksAgai
   }
   if (!sent && !declared && !asksAgain && !(error && replyFailureOf(error))) return undefined;
   // The app's own schema goes before the one on the wire, which client libraries weaken.
-  const contract = filledIn(declared ?? {}, sent);
-  return { call, span, tool, contract: { ...contract, actualMode: sent?.actualMode ?? contract.actualMode } };
+  const contract = filledIn({ ...declared }, sent);
+  // Attempts may step down one by one, so a model span that names both modes knows better than its decision.
+  if (sent?.requestedMode) contract.actualMode = sent.actualMode ?? contract.actualMode;
+  return { call, span, tool, contract };
 }
 
 export function requestsOf(modelCalls: readonly ModelCall[], executions: readonly Execution[]): Request[] {

@@ -1,4 +1,4 @@
-import type { Message, ModelFact, SpanError, Usage } from "@toolglass/core/facts";
+import type { ModelFact, SpanError, Usage } from "@toolglass/core/facts";
 import { isOneOf, MODEL_FAILURES, type ModelOutcome } from "@toolglass/core/outcomes";
 import { costOf } from "./prices.ts";
 import type { Rules } from "./rules.ts";
@@ -30,14 +30,18 @@ function outcomeOf({ finish, verdict }: ModelFact, error: SpanError | undefined)
   return isOneOf(MODEL_FAILURES, reported) ? reported : "ok";
 }
 
-const hasContent = (reply: Message | undefined) => Boolean(reply?.text || reply?.proposals?.length);
+/** A framework may read tool calls or structured output out of what, to the client inside it, is plain text. */
+const outerSaysMore = (inner: ModelFact, outer: ModelFact) =>
+  !inner.reply?.proposals?.length &&
+  (!inner.reply?.text ||
+    Boolean(outer.reply?.proposals?.length || (outer.output && !inner.output && outer.reply?.text)));
 
 /** Only the last of several requests inside one span gave that span its reply. */
 function withOuter(inner: ModelFact, outer: ModelFact, isLast: boolean): ModelFact {
   const { provider, model, tools, toolChoice, system, output, task } = outer;
   const fact = filledIn(inner, isLast ? { ...outer } : { provider, model, tools, toolChoice, system, output, task });
   if ((outer.input?.length ?? 0) > (inner.input?.length ?? 0)) fact.input = outer.input;
-  if (isLast && !hasContent(inner.reply)) fact.reply = outer.reply ?? inner.reply;
+  if (isLast && outerSaysMore(inner, outer)) fact.reply = outer.reply ?? inner.reply;
   if (inner.output) fact.output = filledIn(inner.output, outer.output);
   return fact;
 }

@@ -28,7 +28,8 @@ export function check(
   reported: readonly ReportedViolation[] | undefined,
 ): Checked {
   if (value === undefined) {
-    if (reported || typeof sent !== "string" || isObscured(sent))
+    // A sender that found no fault may have dug the JSON out of prose, but broken JSON is broken.
+    if (typeof sent !== "string" || isObscured(sent) || (reported && (reported.length > 0 || !/^\s*[[{]/.test(sent))))
       return reported ? { ...CLEAN, violations: reported } : CLEAN;
     return { ...CLEAN, violations: [{ path: "", keyword: NOT_JSON, message: "not JSON", value: cut(sent, 200) }] };
   }

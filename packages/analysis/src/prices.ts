@@ -9,12 +9,15 @@ import type { CustomPrice } from "./rules.ts";
 /** A model's listed price at a time. */
 type Listing = (time: number) => ModelPrice | undefined;
 
+/** The library tells a maker from a name only for its chat models, not for embeddings and the like. */
+const MAKERS = ["openai", "google", "mistral", "cohere"];
+
 function lookUp(provider: string, model: string, time: number): PriceCalculation | undefined {
   const timestamp = new Date(time);
   const [, vendor, bare = model] = /^(?:.*\/)?([^/]+)\/([^/]+)$/.exec(model) ?? [];
   // The provider may be a client's name for an API, as in "openai.chat", or a gateway that only speaks that API.
   const providers = [provider, provider.split(".")[0], vendor].filter((id) => id && findProvider({ providerId: id }));
-  for (const providerId of [...providers, undefined]) {
+  for (const providerId of [...providers, undefined, ...MAKERS]) {
     for (const name of new Set([model, bare])) {
       const found = calcPrice({}, name, { providerId, timestamp });
       if (found) return found;

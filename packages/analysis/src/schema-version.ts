@@ -38,7 +38,7 @@ export const toolsetFingerprint = oncePerObject((tools: ToolSet): string =>
 );
 
 const STOCK_NAME =
-  /^(?:(?:final|structured|json)[_ -]?)?(?:output|response|result|answer|schema|object|json|data|extract|format)(?:[_ -]?(?:schema|format|model|tool))?$/i;
+  /^(?:(?:final|structured|json)[_ -]?)?(?:output|response|result|schema|object|json|extract|format)(?:[_ -]?(?:schema|format|model|tool))?$|^final[_ -]?answer$/i;
 
 function idOf({ id, name, schema }: OutputContract): string {
   if (id) return id;

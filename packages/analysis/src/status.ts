@@ -25,9 +25,8 @@ export function linkModelRetries(calls: readonly ModelCall[]): void {
   }
 }
 
-/** A lone model span is parentless too, but its failure is the call's, which a linked retry may rescue. */
-export const isFailedRoot = ({ parentId, error, fact }: SpanFact): boolean =>
-  parentId === "" && error !== undefined && fact.kind !== "model" && !interruptionOf(error);
+export const isFailedRoot = ({ parentId, error }: SpanFact): boolean =>
+  parentId === "" && error !== undefined && !interruptionOf(error);
 
 function endsInFailure(modelCalls: readonly ModelCall[], toolCalls: readonly ToolCall[]): boolean {
   const [model, tool] = [modelCalls.at(-1), toolCalls.at(-1)];

@@ -40,7 +40,7 @@ export function interruptionOf(error: SpanError): "paused" | "cancelled" | undef
 }
 
 const TRANSIENT =
-  /time[ -]?d?[ _-]?out|deadline[ _]exceeded|(?:^|\b(?:HTTP|status|code|error)\W{0,4})5\d\d\b(?![.,]\d)|\(5\d\d\)|service (?:temporarily )?unavailable|bad gateway|internal server error/i;
+  /time[ -]?d?[ _-]?out|deadline[ _]exceeded|(?:^|\b(?:HTTP(?:\/[\d.]{1,3})?|status(?:_?code)?|code|error)\W{0,4})5\d\d\b(?![.,]\d)|\b(?:returned|responded|replied|answered|failed|got|received)(?: with)?(?: an?)? 5\d\d(?=$|[^\w\s.,]|[.,](?!\d)| (?:from|for|error|response|status)\b)|\b5xx\b|\b5\d\d (?:server )?error|\(5\d\d\)|service ?(?:temporarily )?unavailable|bad ?gateway|internal ?server ?error/i;
 
 /** A time-out or a 5xx: the same call may work a moment later. */
 export const isTransient = (text: string): boolean => TRANSIENT.test(opening(text));

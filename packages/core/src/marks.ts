@@ -10,5 +10,9 @@ const OBSCURED = /\[(?:redacted|truncated|maxdepth|masked|filtered|scrubbed|circ
 /** Whether some of the text was masked or cut, so that no rule may blame a call for it. */
 export const isObscured = (text: string): boolean => OBSCURED.test(text);
 
+/** Whether masked or cut text may stand for anything. Our own tokens do not: equal secrets get equal ones. */
+export const hidesContent = (text: string): boolean =>
+  isObscured(text) && isObscured(text.replace(/\[redacted:\w+:\w+\]/g, ""));
+
 export const cut = (text: string, length: number): string =>
   text.length > length ? text.slice(0, length).toWellFormed() + CUT_MARK : text;

@@ -28,11 +28,24 @@ function absorb(execution: Execution, { error }: SpanFact, fact: ToolFact): void
   if (error && !execution.error?.message) execution.error = error;
 }
 
+/** Clocks are coarse, so a tool and one that it calls may start together. The caller began first. */
+function outerFirst(nodes: readonly Node[]): readonly Node[] {
+  const startsWithOuter = ({ span, ancestry }: Node) =>
+    span.fact.kind === "tool" && ancestry.tool?.start === span.start;
+  if (!nodes.some(startsWithOuter)) return nodes;
+  const depthOf = (node: Node) => {
+    let depth = 0;
+    for (let at: Node | undefined = node; at?.ancestry.tool && depth < 16; at = at.parent) depth++;
+    return depth;
+  };
+  return nodes.toSorted((a, b) => a.span.start - b.span.start || depthOf(a) - depthOf(b));
+}
+
 /** One execution for each outermost tool span, by start. Two instrumentations that saw one call side by side are one. */
 export function executionsOf(nodes: readonly Node[]): Execution[] {
   const executions: Execution[] = [];
   const nested: { span: SpanFact; fact: ToolFact; outer: SpanFact }[] = [];
-  for (const { span, ancestry } of nodes) {
+  for (const { span, ancestry } of outerFirst(nodes)) {
     const { fact } = span;
     if (fact.kind !== "tool") continue;
     const outer = ancestry.tool;

@@ -1,4 +1,4 @@
-import type { ToolResult } from "@toolglass/core/facts";
+import type { ReportedViolation, ToolResult } from "@toolglass/core/facts";
 import { asText } from "@toolglass/core/json";
 import { isOneOf, type ToolOutcome } from "@toolglass/core/outcomes";
 import { saysBadArguments, saysError } from "@toolglass/core/result-errors";
@@ -38,12 +38,22 @@ function failureOf({ execution, answer, name }: ToolCall, rules: Rules): string 
 function frameworkWords(call: ToolCall, failure: string | undefined, ranWell: boolean): string {
   if (ranWell) return "";
   const result = call.answer ?? call.execution?.fact.result;
-  if (failure !== undefined) return result ? `${failure.slice(0, 300)}\n${textOf(result)}` : failure;
+  const type = call.execution?.error?.type ?? "";
+  if (failure !== undefined) return result ? `${type} ${failure.slice(0, 300)}\n${textOf(result)}` : failure;
   // Some stacks drop the error mark. But what a tool found may quote any words, so only an opening sentence counts.
   if (result) return /^[^{[\n]{1,200}/.exec(textOf(result))?.[0] ?? "";
   if (call.execution) return "";
   const above = call.proposer?.ancestry.failed?.error;
   return above?.message.includes(call.name) ? errorText(above) : "";
+}
+
+/** What the sender found wrong with this call of a reply. Where nothing else was checked, it needs no index. */
+function reportedWithReply(call: ToolCall): readonly ReportedViolation[] | undefined {
+  const { proposer, position } = call;
+  if (!proposer?.fact.violations) return undefined;
+  const index = position < 0 ? proposer.calls.indexOf(call) : position;
+  const unindexed = proposer.calls.length === 1 && !proposer.fact.output ? index : undefined;
+  return proposer.fact.violations.filter(({ callIndex = unindexed }) => callIndex === index);
 }
 
 function checkArguments(call: ToolCall): void {
@@ -54,8 +64,7 @@ function checkArguments(call: ToolCall): void {
   if (call.definition?.schema) call.schema = toolVersionOf(call.definition);
   call.value = parseArguments(call.arguments);
 
-  const ofReply =
-    position < 0 ? undefined : proposer?.fact.violations?.filter(({ callIndex }) => callIndex === position);
+  const ofReply = reportedWithReply(call);
   const reported = ofReply?.length ? ofReply : (execution?.fact.violations ?? ofReply);
   // A tool span's arguments are the framework's own rendering, which need not be JSON.
   const proposed = proposer?.fact.reply?.proposals?.[position]?.arguments;

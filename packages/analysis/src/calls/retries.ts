@@ -12,6 +12,10 @@ function fromOneReply(first: ToolCall, second: ToolCall): boolean {
   return first.turn !== undefined && first.turn === second.turn && !first.turn.fact.reply && !isSecondTry;
 }
 
+/** A span that failed without a message says why only in its error's type. */
+const failedInPassing = ({ outcome, reason, execution }: ToolCall) =>
+  outcome === "error" && (isTransient(reason) || isTransient(execution?.error?.type ?? ""));
+
 function nextStepAfter(call: ToolCall, reply: ModelCall | undefined): NextStep {
   if (!reply) return "nothing";
   const names = reply.calls.map(({ name }) => name);
@@ -40,9 +44,7 @@ export function linkRetries(calls: readonly ToolCall[], modelCalls: readonly Mod
     latest.set(call.name, call);
   }
 
-  const transient = new Set(
-    calls.filter((call) => call.outcome === "error" && call.arguments !== undefined && isTransient(call.reason)),
-  );
+  const transient = new Set(calls.filter((call) => call.arguments !== undefined && failedInPassing(call)));
   const replyAfter = calls.some((call) => call.outcome === "unknown_tool") ? nextReplies(modelCalls) : undefined;
   const laterGood = new Set<string>();
   const chainEndsWell = new Set<ToolCall | undefined>();
@@ -53,8 +55,7 @@ export function linkRetries(calls: readonly ToolCall[], modelCalls: readonly Mod
     if (call.outcome === "unknown_tool") {
       const reply = replyAfter?.get(call.turn);
       call.next = nextStepAfter(call, reply);
-      if (reply?.calls.some((next) => next.name === call.suggestion && chainEndsWell.has(next)))
-        chainEndsWell.add(call);
+      if (reply?.calls.some((next) => next.name === call.suggestion && wentWell(next))) chainEndsWell.add(call);
     }
     if (call.failed) call.rescued = transient.has(call) ? laterGood.has(keyOf(call)) : chainEndsWell.has(call);
   }

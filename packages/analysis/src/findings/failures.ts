@@ -57,7 +57,8 @@ export function attemptFailures(decisions: readonly Decision[], findings: Findin
 
 export function runErrors(spans: readonly SpanFact[], findings: Finding[]): void {
   for (const span of spans) {
-    if (!span.error || span.fact.kind === "tool" || !isFailedRoot(span)) continue;
+    // A call that is its own root has its own finding.
+    if (!span.error || span.fact.kind === "tool" || span.fact.kind === "model" || !isFailedRoot(span)) continue;
     findings.push(
       finding("run_error", span.name, errorText(span.error), { span, time: Math.max(span.start, span.end) }),
     );

@@ -1,6 +1,6 @@
 import type { Message, ToolSet } from "@toolglass/core/facts";
 import { asText, canonicalJson, type Json } from "@toolglass/core/json";
-import { CUT_MARK, isObscured } from "@toolglass/core/marks";
+import { hidesContent, isObscured } from "@toolglass/core/marks";
 import type { Finding, ModelCall } from "../run.ts";
 import { callFinding } from "./finding.ts";
 import { type Reference, referencesIn } from "./references.ts";
@@ -59,7 +59,7 @@ class Seen {
     const lower = bare.toLowerCase();
     const anywhere = (test: (text: string) => boolean) =>
       this.#lowered.findLastIndex(test) >= 0 || test(definitionText(tools));
-    if (anywhere((text) => text.includes(lower) || text.includes(CUT_MARK))) return true;
+    if (anywhere((text) => text.includes(lower)) || anywhere(hidesContent)) return true;
     if (!isId) return false;
 
     // An id holds only letters, digits, `_` and `-`, so these patterns are plain and bounded.
@@ -94,5 +94,6 @@ export function inventedArguments(modelCalls: readonly ModelCall[], findings: Fi
     }
     // The next request may hold only what came after this reply.
     if (fact.reply) seen.addMessage(fact.reply);
+    for (const { answer, result } of calls) if (!answer) seen.add(result);
   }
 }

@@ -1,5 +1,5 @@
 import { asText } from "@toolglass/core/json";
-import { CUT_MARK } from "@toolglass/core/marks";
+import { hidesContent } from "@toolglass/core/marks";
 import { wentWell } from "../calls/retries.ts";
 import { argumentsKey } from "../payload.ts";
 import type { Rules } from "../rules.ts";
@@ -10,11 +10,11 @@ import { callFinding } from "./finding.ts";
 const LONGEST_CYCLE = 4;
 const TIMES_OVER = 3;
 
-/** Values that were cut may differ in the part that is gone. */
-const whole = (text: string | undefined) => (text?.includes(CUT_MARK) ? undefined : text);
+/** Values that were masked or cut may differ in the part that is gone. */
+const whole = (text: string | undefined) => (text && hidesContent(text) ? undefined : text);
 
 function resultKey(call: ToolCall): string | undefined {
-  if (call.result !== undefined) return whole(asText(call.result));
+  if (call.result !== undefined) return asText(call.result);
   return call.failed && call.reason ? call.reason : undefined;
 }
 
@@ -22,7 +22,8 @@ function resultKey(call: ToolCall): string | undefined {
 function isRepeat(a: ToolCall | undefined, b: ToolCall): boolean {
   if (a?.name !== b.name || b.arguments === undefined) return false;
   const result = resultKey(b);
-  return result !== undefined && result === resultKey(a) && argumentsKey(a) === (whole(argumentsKey(b)) ?? null);
+  if (result === undefined || result !== resultKey(a) || hidesContent(result)) return false;
+  return argumentsKey(a) === (whole(argumentsKey(b)) ?? null);
 }
 
 /** One finding for each stretch in which a call, or a cycle of calls, comes round three times or more. */
