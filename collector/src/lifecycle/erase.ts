@@ -3,7 +3,7 @@ import type { Catalog } from "../queries/catalog.ts";
 import { Roller } from "../queries/roller.ts";
 import { type Database, insertRows, localTable, select, systemTable } from "../store/database.ts";
 import { BUCKETS_AN_HOUR, versionOf } from "../store/slice-format.ts";
-import { raw, type Sql, sql } from "../store/sql.ts";
+import { inBatches, raw, type Sql, sql } from "../store/sql.ts";
 
 const OLD_PARTS_PATIENCE_MS = 10_000;
 
@@ -32,19 +32,21 @@ export async function renewRollups(db: Database, catalog: Catalog, hours: readon
   const activity = hours.map((hour) => ({ hour, writes: 1, run_end: 0 }));
   await insertRows(db, "activity", activity, "upkeep");
   catalog.changed();
+  const changed = new Set(hours);
+  const periods = (await catalog.days("upkeep")).flatMap((day) => {
+    const ofDay = day.parts.filter(({ period }) => changed.has(period));
+    return ofDay.length > 0 ? [day, ...ofDay] : [];
+  });
   // A roller leaves an hour alone until it has seen it twice.
   const roller = new Roller(db, catalog);
   await roller.pass();
   while (await roller.pass());
 
-  const [first, last] = [hours.reduce((a, b) => Math.min(a, b)), hours.reduce((a, b) => Math.max(a, b))];
-  const current = sql`SELECT toUInt8(size), toUInt32(intDiv(hour, size)) AS at, sum(writes)
-    FROM activity ARRAY JOIN [1, 24] AS size GROUP BY size, at`;
-  await erase(
-    db,
-    "rollups",
-    sql`period BETWEEN intDiv(${first}, hours) AND intDiv(${last}, hours) AND (hours, period, writes) NOT IN (${current})`,
-  );
+  for (const batch of inBatches(periods)) {
+    const keys = batch.map(({ hours, period }) => period * 100 + hours);
+    const renewedAt = sql`transform(period * 100 + hours, [${keys}], [${batch.map(({ writes }) => writes)}], toUInt64(0))`;
+    await erase(db, "rollups", sql`writes < ${renewedAt}`);
+  }
 }
 
 /** Once every stored run has been analysed in `epoch`, an older slice belongs to a run that now has another key. */

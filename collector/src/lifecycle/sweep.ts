@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Catalog } from "../queries/catalog.ts";
-import { type Database, insertRows, select } from "../store/database.ts";
+import { type Database, insertRows, localTable, select } from "../store/database.ts";
 import { FROZEN } from "../store/slice-format.ts";
-import { raw, sql } from "../store/sql.ts";
+import { raw, type Sql, sql } from "../store/sql.ts";
 import { erase, hoursOf, oldPartsGone, renewRollups } from "./erase.ts";
 import { type Closure, type Tombstones, TRUSTED_MS } from "./tombstones.ts";
 
@@ -11,9 +11,14 @@ export type Fate = Closure | "aged";
 
 /** Carries out orders of the `sweeps` table, and then removes them. Every step can be repeated. */
 export async function sweep(db: Database, catalog: Catalog, tombstones: Tombstones, orders: number[], fate: Fate) {
-  const listed = (column: string) =>
-    sql`SELECT arrayJoin(${raw(column)}) AS member FROM sweeps WHERE id IN (${orders})`;
-  const [traces, keys] = [listed("traces"), listed("arrayConcat(traces, links)")];
+  const [ownOrders, isOrdered] = [raw(localTable(db, "sweeps")), sql`id IN (${orders})`];
+  // Each shard gets a copy, so that no mutation has to ask another shard, and stall while that one is down.
+  if (db.cluster)
+    await db.runOnEveryShard(
+      sql`INSERT INTO ${ownOrders} SELECT * FROM sweeps WHERE ${isOrdered} AND notEmpty(traces) LIMIT 1 BY id`,
+    );
+  const listed = (list: Sql) => sql`SELECT arrayJoin(${list}) AS member FROM ${ownOrders} WHERE ${isOrdered}`;
+  const [traces, keys] = [listed(sql`traces`), listed(sql`arrayConcat(traces, links)`)];
   if (fate !== "aged") {
     tombstones.expect();
     await db.run(sql`INSERT INTO tombstones (trace_id, closure) SELECT member, ${fate} FROM (${traces})`, "upkeep");
@@ -26,8 +31,12 @@ export async function sweep(db: Database, catalog: Catalog, tombstones: Tombston
   await insertRows(db, "sweeps", [{ id: orders[0], ordered: Date.now(), fate, hours }], "upkeep");
   const isUnwanted = fate === "expired" ? sql`version < ${FROZEN}` : sql`1`;
   await erase(db, "slices", sql`${isUnwanted} AND (run_key IN (${keys}) OR trace_id IN (${traces}))`);
-  const everHeld = await select<{ member: number }>(db, listed("hours"), "upkeep");
-  await renewRollups(db, catalog, [...new Set(everHeld.map(({ member }) => member))]);
+  const everHeld = sql`SELECT DISTINCT arrayJoin(hours) AS hour FROM sweeps WHERE ${isOrdered}`;
+  await renewRollups(
+    db,
+    catalog,
+    (await select<{ hour: number }>(db, everHeld, "upkeep")).map(({ hour }) => hour),
+  );
 
   if (fate !== "expired") {
     await erase(db, "expired_runs", sql`trace_id IN (${traces})`);
@@ -35,5 +44,5 @@ export async function sweep(db: Database, catalog: Catalog, tombstones: Tombston
     await erase(db, "tombstones", sql`closure = 'expired' AND trace_id IN (${traces})`);
   }
   await Promise.all([oldPartsGone(db), heardByAll]);
-  await erase(db, "sweeps", sql`id IN (${orders})`);
+  await erase(db, "sweeps", isOrdered);
 }

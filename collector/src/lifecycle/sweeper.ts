@@ -75,7 +75,7 @@ export class Sweeper {
 
   /** Orders of one fate share a sweep, since its cost hardly depends on how many runs it names. */
   async #sweepNext(): Promise<boolean> {
-    const query = sql`SELECT id, fate, min(ordered) AS since, sum(length(traces)) AS size FROM sweeps
+    const query = sql`SELECT id, fate, min(ordered) AS since, max(length(traces)) AS size FROM sweeps
       GROUP BY id, fate ORDER BY fate != 'deleted', since LIMIT ${MOST_IDS}`;
     const orders = await select<{ id: number; fate: Fate; since: number; size: number }>(this.db, query, "upkeep");
     const due = orders.filter(
