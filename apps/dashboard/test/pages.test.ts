@@ -67,7 +67,8 @@ test("a band of the flow opens the paths that add up to it, and each path its ru
     .first();
   const [, total] = /: (\d+) run/.exec(`${await band.getAttribute("aria-label")}`) ?? [];
   await band.press("Enter");
-  await panel("Paths").getByText("Calls 1 and 2").waitFor();
+  const chip = panel("Paths").getByText("Calls 1 and 2");
+  await expect.poll(async () => (await chip.boundingBox())?.y, { timeout: 15_000 }).toBeLessThan(900);
   const counts = panel("Paths").locator("td:nth-child(2) a");
   const runs = (await counts.allInnerTexts()).map(Number);
   expect(runs.reduce((a, b) => a + b)).toBe(Number(total));

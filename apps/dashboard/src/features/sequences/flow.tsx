@@ -46,7 +46,8 @@ export function Flow({ paths }: { paths: Path[] }) {
               return (
                 <Link
                   key={id}
-                  href={`${href("/sequences", { band: id })}#paths`}
+                  href={href("/sequences", { band: id })}
+                  scroll={false}
                   aria-label={title}
                   className={`hover:opacity-90 ${opacityOf(from, to)}`}
                 >

@@ -82,6 +82,8 @@ const ORDERS = [
   ["troubled", "Most bad runs"],
 ] as const;
 
+const reveal = (element: HTMLElement | null) => element?.scrollIntoView({ block: "center" });
+
 function Sequences() {
   const [order, setOrder] = useQueryState(
     "order",
@@ -107,55 +109,54 @@ function Sequences() {
         </Loaded>
       </Panel>
       <Pairs />
-      <div id="paths" className="scroll-mt-16">
-        <Panel
-          title="Paths"
-          hint="Runs whose first 12 calls are the same"
-          actions={<Segments label="Order" options={ORDERS} value={order} onChange={setOrder} />}
-        >
-          {band && (
-            <div className="flex flex-wrap items-center gap-2 border-b px-4 py-2 text-muted">
-              <FilterChip
-                label={`Calls ${band.to.step} and ${band.to.step + 1}`}
-                value={`${nameOf(band.from)} → ${nameOf(band.to)}`}
-                onClear={() => setBand(null)}
-              />
-              {plural(band.runs, "run")}
-            </div>
+
+      <Panel
+        title="Paths"
+        hint="Runs whose first 12 calls are the same"
+        actions={<Segments label="Order" options={ORDERS} value={order} onChange={setOrder} />}
+      >
+        {band && (
+          <div key={band.id} ref={reveal} className="flex flex-wrap items-center gap-2 border-b px-4 py-2 text-muted">
+            <FilterChip
+              label={`Calls ${band.to.step} and ${band.to.step + 1}`}
+              value={`${nameOf(band.from)} → ${nameOf(band.to)}`}
+              onClear={() => setBand(null)}
+            />
+            {plural(band.runs, "run")}
+          </div>
+        )}
+        <Loaded query={paths} height={320}>
+          {(rows) => (
+            <Table
+              rows={(band?.paths ?? rows).toSorted((a, b) => b[order] - a[order])}
+              pageSize={10}
+              rowKey={(row) => row.path}
+              rowHref={(row) => runsHref(runsOf(row))}
+              columns={[
+                {
+                  header: "Path",
+                  grow: true,
+                  value: (row) => chain(row.tools),
+                  cell: (row) => <code className={WRAPPED}>{chain(row.tools)}</code>,
+                },
+                {
+                  header: "Runs",
+                  numeric: true,
+                  value: (row) => row.runs,
+                  cell: (row) => <Amount value={row.runs} to={runsOf(row)} />,
+                },
+                {
+                  header: "Failed or degraded",
+                  numeric: true,
+                  value: (row) => ratio(row.troubled, row.runs),
+                  cell: (row) => <Rate part={row.troubled} of={row.runs} to={runsOf(row, "troubled")} />,
+                },
+              ]}
+              empty={empty}
+            />
           )}
-          <Loaded query={paths} height={320}>
-            {(rows) => (
-              <Table
-                rows={(band?.paths ?? rows).toSorted((a, b) => b[order] - a[order])}
-                pageSize={10}
-                rowKey={(row) => row.path}
-                rowHref={(row) => runsHref(runsOf(row))}
-                columns={[
-                  {
-                    header: "Path",
-                    grow: true,
-                    value: (row) => chain(row.tools),
-                    cell: (row) => <code className={WRAPPED}>{chain(row.tools)}</code>,
-                  },
-                  {
-                    header: "Runs",
-                    numeric: true,
-                    value: (row) => row.runs,
-                    cell: (row) => <Amount value={row.runs} to={runsOf(row)} />,
-                  },
-                  {
-                    header: "Failed or degraded",
-                    numeric: true,
-                    value: (row) => ratio(row.troubled, row.runs),
-                    cell: (row) => <Rate part={row.troubled} of={row.runs} to={runsOf(row, "troubled")} />,
-                  },
-                ]}
-                empty={empty}
-              />
-            )}
-          </Loaded>
-        </Panel>
-      </div>
+        </Loaded>
+      </Panel>
     </>
   );
 }
