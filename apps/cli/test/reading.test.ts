@@ -47,6 +47,11 @@ describe("the command line", () => {
     expect(shown.stdout).toMatch(/✗ call \d refund_order: error.*\n +arguments .*\n +error .*currency is required/);
   });
 
+  test("shows what a tool threw beside the arguments that broke its schema", async () => {
+    const { stdout } = await run("show", latest.stringAmount ?? "");
+    expect(stdout).toMatch(/invalid +\/amount must be number.*\n +error .*answered 400/);
+  });
+
   test("lists runs, tools and schemas, worst first", async () => {
     const [runs, tools, schemas] = await Promise.all([
       run("runs", "--finding", "duplicate_side_effect", "--since", "9h", "-n", "1", "--json"),

@@ -22,7 +22,13 @@ const violationValues = (label: string, violations: ToolCall["violations"]): Ste
     joined(" ", fieldName(pointer || path), message ?? keyword, value !== undefined && `(got ${value})`),
   ]);
 
-const callStep = (call: ToolCall, index: number): Step => ({
+/** Beside violations, a call's `error` only repeats them, so what the tool itself threw or returned is shown. */
+function endingOf(call: ToolCall, spanErrors: ReadonlyMap<string | null, string | null>): Step["values"][number] {
+  const error = call.violations.length > 0 ? spanErrors.get(call.spanId) : call.error;
+  return error ? ["error", error] : ["result", call.result];
+}
+
+const callStep = (call: ToolCall, index: number, ending: Step["values"][number]): Step => ({
   start: call.start,
   failed: isOneOf(TOOL_FAILURES, call.outcome),
   title: joined(
@@ -39,7 +45,7 @@ const callStep = (call: ToolCall, index: number): Step => ({
     ["arguments", call.arguments],
     ...violationValues("invalid", call.violations),
     ...call.undeclared.map(({ path }): [string, string] => ["undeclared", path]),
-    call.error ? ["error", call.error] : ["result", call.result],
+    ending,
   ],
 });
 
@@ -83,11 +89,12 @@ function turnSteps(turn: RunDetail["turns"][number], isAttempt: boolean): Step[]
 }
 
 function stepsOf(run: RunDetail): Step[] {
+  const spanErrors = new Map(run.spans.map(({ id, error }) => [id, error]));
   const attempts = new Set(run.decisions.flatMap((decision) => decision.attempts.map(({ spanId }) => spanId)));
   return [
     ...run.turns.flatMap((turn) => turnSteps(turn, attempts.has(turn.spanId))),
     ...run.decisions.flatMap(decisionSteps),
-    ...run.toolCalls.map(callStep),
+    ...run.toolCalls.map((call, index) => callStep(call, index, endingOf(call, spanErrors))),
   ].sort((a, b) => a.start - b.start);
 }
 
