@@ -91,5 +91,5 @@ test("a deletion that was ordered just before a crash is finished afterwards", a
   collector = await startToolglass({ store });
   await until(async () => (await (await fetch(`${collector.url}/api/v1/deletions`)).json()).pending === 0);
   await collector.stop();
-  expect(/keeper/i.exec(await allRows(store))?.[0]).toBeUndefined();
+  expect(/.{0,60}keeper.{0,60}/i.exec(await allRows(store))?.[0]).toBeUndefined();
 });
