@@ -25,8 +25,8 @@ import { Analyst } from "./worker/analyst.ts";
 
 const SECOND = 1000;
 
-/** Under load, rollups get about a twentieth of the time. Answers are right without them, only slower. */
-const ROLLUP_REST_UNDER_LOAD = 20;
+/** Under load, rollups get about a fortieth of the time. Answers are right without them, only slower. */
+const ROLLUP_REST_UNDER_LOAD = 40;
 const LOADED_RUNS = 1000;
 const DRAIN_MS = 8000;
 

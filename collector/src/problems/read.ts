@@ -31,10 +31,13 @@ export const ofRuns = ({ from, to, filters: { service, environment, model } }: S
 async function reachOf(db: Database, scope: Scoped) {
   const rows = await select<{ id: string; runs: number; troubledRuns: number; users: number }>(
     db,
-    sql`SELECT item_problem AS id, uniqExact(run_key) AS runs, uniqExactIf(run_key, status IN ('failed', 'degraded')) AS troubledRuns,
-      uniqExactIf(user, user != '') AS users
-      ${rowsIn("findings", [scope], [inTime("findings", scope), ...filterConditions("findings", scope.filters)], [sql`item_problem`])}
-      GROUP BY id ORDER BY max(bucket) DESC, runs DESC, id LIMIT ${MOST_IDS}`,
+    // A run has one status, so the two halves share no run and each run is hashed once.
+    sql`SELECT id, sum(half) AS runs, sumIf(half, is_troubled) AS troubledRuns, uniqExactIfMerge(people) AS users
+      FROM (SELECT item_problem AS id, status IN ('failed', 'degraded') AS is_troubled, uniqExact(run_key) AS half,
+          uniqExactIfState(user, user != '') AS people, max(bucket) AS latest
+        ${rowsIn("findings", [scope], [inTime("findings", scope), ...filterConditions("findings", scope.filters)], [sql`item_problem`])}
+        GROUP BY id, is_troubled)
+      GROUP BY id ORDER BY max(latest) DESC, runs DESC, id LIMIT ${MOST_IDS}`,
   );
   return new Map(rows.map((row) => [row.id, row]));
 }
