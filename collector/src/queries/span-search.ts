@@ -4,6 +4,9 @@ import type { Range } from "./rows.ts";
 
 // Stored spans keep their text as plain UTF-8 inside protobuf, so ClickHouse can search their bytes as they lie.
 
+/** Chunks are large: the default of 65,409 a block would pass a query's memory limit. */
+const CHUNKS_A_BLOCK = 256;
+
 const KEY_VALUE = messageType("KeyValue");
 
 /** The text as sent, and as it stands inside JSON once or twice over. */
@@ -38,7 +41,8 @@ export function spanConditions({ text, attribute }: { text?: string; attribute?:
     (condition) => sql`run_key GLOBAL IN (
       SELECT toFixedString(if(target = '', unhex(hex(trace_id)), unhex(target)), 16)
       FROM (SELECT source, target FROM links WHERE source_is_trace) AS linked
-      GLOBAL RIGHT JOIN (SELECT DISTINCT trace_id FROM spans PREWHERE start >= ${from} AND start < ${to} WHERE ${condition}) AS found
+      GLOBAL RIGHT JOIN (SELECT DISTINCT trace_id FROM spans PREWHERE start >= ${from} AND start < ${to} WHERE ${condition}
+        SETTINGS max_block_size = ${CHUNKS_A_BLOCK}) AS found
         ON linked.source = lower(hex(found.trace_id)))`,
   );
 }
