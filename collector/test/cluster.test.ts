@@ -127,8 +127,11 @@ describe.runIf(SERVER)("on ClickHouse servers", { timeout: 90_000, retry: 2 }, (
     let isDeleted = false;
     const resending = until(async () => (await other.post(requestOfRuns(...doomed))).ok && isDeleted).catch(String);
     await sendAll(collectors, load.requests.slice(12));
-    // Refused while a shard is away, it is run again, as an operator would.
-    await until(async () => (await command(one, "delete", "--user", "amara")).status === 0, 1000);
+    const deleteAmara = () => command(one, "delete", "--user", "amara");
+    const deletion = await deleteAmara();
+    // Refused while a shard is away, it is run again, as an operator would. The first may have removed some by then.
+    if (deletion.status === 0) expect(deletion.output).toBe("Deleted 2 runs of the user amara.");
+    else await until(async () => (await deleteAmara()).status === 0, 1000);
     await until(async () => (await (await fetch(`${one.url}/api/v1/deletions`)).json()).pending === 0);
     isDeleted = true;
     expect(await resending).toBeUndefined();
