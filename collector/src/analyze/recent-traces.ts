@@ -9,8 +9,11 @@ const FILTER_BITS = 2 ** 27;
 const MOST_LOADED = 20_000_000;
 const KEPT_BYTES = share(48);
 
-/** A large run is not read again with each turn: the analysis thread holds what it has read of it. */
-export const isLarge = ({ bytes, records }: Size): boolean => bytes > 2 ** 20 || records > 1000;
+/**
+ * A large run is not read again with each turn: the analysis thread holds what it has read of it. That takes several
+ * queries and a round of its own, which cost about as much as reading a run of this size.
+ */
+export const isLarge = ({ bytes, records }: Size): boolean => bytes > share(3) || records > 5000;
 
 interface Recent extends Size {
   rows: Buffer[];

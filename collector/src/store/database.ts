@@ -57,6 +57,7 @@ export const SETTINGS = {
   max_partitions_per_insert_block: 1000,
   output_format_json_quote_64bit_integers: 0,
   input_format_skip_unknown_fields: 0,
+  input_format_native_allow_types_conversion: 1,
   join_use_nulls: 0,
   compile_expressions: 0,
   compile_aggregate_expressions: 0,
@@ -68,7 +69,8 @@ const GIB = 2 ** 30;
 const SPILL = { max_bytes_before_external_group_by: GIB / 4, max_bytes_before_external_sort: GIB / 4 };
 
 export const LANE_SETTINGS: Record<Lane, Record<string, number>> = {
-  ingest: { max_threads: 1 },
+  // An index is two more files to sync, and a part this small is read quickly without one. Its first merge adds it.
+  ingest: { max_threads: 1, materialize_skip_indexes_on_insert: 0 },
   // Merging a block with itself doubles the cost of inserting it, and a round writes no row twice.
   analyze: { max_execution_time: 120, max_threads: 1, optimize_on_insert: 0 },
   read: { max_execution_time: 25, max_memory_usage: GIB, ...SPILL },

@@ -59,7 +59,8 @@ export const text = <Row>(get: Get<Row, string | undefined>): Column<Row> =>
 
 /** Longer names are cut, so that one span cannot fill a page or a rollup. */
 export const LONGEST_LABEL = 512;
-const UINT32_INDEXES_WITH_OWN_KEYS = 0x602;
+const HAS_OWN_KEYS = 0x600;
+const INDEX_TYPES = [Uint8Array, Uint16Array, Uint32Array];
 
 /** Text that repeats: a dictionary, and an index for each row. */
 export const label = <Row>(get: Get<Row, string | undefined>, longest = LONGEST_LABEL): Column<Row> => ({
@@ -84,9 +85,11 @@ export const label = <Row>(get: Get<Row, string | undefined>, longest = LONGEST_
       },
       finish(out) {
         if (indexes.length === 0) return;
-        out.uint64(UINT32_INDEXES_WITH_OWN_KEYS).uint64(dictionary.size);
+        const width = INDEX_TYPES.findIndex((type) => dictionary.size <= 256 ** type.BYTES_PER_ELEMENT);
+        const narrow = new (INDEX_TYPES[width] ?? Uint32Array)(new Uint32Array(indexes.bytes.buffer, 0, indexes.length / 4));
+        out.uint64(HAS_OWN_KEYS + width).uint64(dictionary.size);
         for (const value of dictionary.keys()) out.text(value.slice(0, longest));
-        out.uint64(indexes.length / 4).copy(indexes.written());
+        out.uint64(narrow.length).copy(Buffer.from(narrow.buffer));
       },
     };
   },

@@ -4,17 +4,20 @@ import { nested, type Table } from "./table.ts";
 
 // Every table, once. To add a table, a column or an index, add it here: each start creates what the store lacks, and
 // rows from before read a new column as empty. A key, or a released column's type, cannot change: declare a new one.
+// Only `LABEL` and `WORD` may stand for each other, since both take the same inserts and queries. A store keeps the one it has.
 // Times are milliseconds since 1970, so no time zone can shift them.
 
 const ID = "FixedString(16)";
 const LABEL = "LowCardinality(String)";
+/** In a list, a `LABEL` takes several times as long to merge, even an empty one. It is for what most queries group by. */
+const WORD = "String";
 const PACKED = "String CODEC(ZSTD(1))";
 
 const each = (type: string, ...names: string[]) => Object.fromEntries(names.map((name) => [name, type]));
 const numbered = (prefix: string, count: number) => Array.from({ length: count }, (_, index) => `${prefix}${index}`);
 
-const PAYERS = each(LABEL, "team", "project", "key_id", "account");
-const SCHEMA = each(LABEL, "kind", "schema_id", "version", "fingerprint", "shape");
+const PAYERS = ["team", "project", "key_id", "account"];
+const SCHEMA = ["kind", "schema_id", "version", "fingerprint", "shape"];
 const TIMED = { offset: "UInt32", duration: "Float32", flags: "UInt16" };
 
 /** A run that has only its verdicts left keeps no schema, since one may be made of its user's values. */
@@ -95,49 +98,48 @@ const DECLARED = {
       duration: "Float32",
       ...each(LABEL, "run_name", "status"),
       ...each("String", "headline", "path", "session", "user"),
-      ...PAYERS,
-      ...each(`Array(${LABEL})`, "models", "prompts"),
+      ...each(LABEL, ...PAYERS),
+      ...each(`Array(${WORD})`, "models", "prompts"),
       labels: LABEL,
       ...each("UInt32", "span_count", "model_call_count", "tool_call_count"),
       cost: "Float64",
       ...nested("spans", { offset: "UInt32" }),
       ...nested("model_calls", {
         ...TIMED,
-        ...each(LABEL, "provider", "model", "prompt", "outcome", "stack", "toolset", "cache_miss"),
+        model: LABEL,
+        ...each(WORD, "provider", "prompt", "outcome", "stack", "toolset", "cache_miss"),
         ...each("UInt32", "input", "cached", "output"),
         ...each("Float64", "cost", "wasted", "retried", "cache_loss"),
-        ...PAYERS,
-        ...each(LABEL, "user", "agent", "labels"),
+        ...each(WORD, ...PAYERS, "user", "agent", "labels"),
         first_chunk: "Float32",
       }),
       ...nested("tool_calls", {
         ...TIMED,
-        ...each(LABEL, "tool", "outcome", "model", "prompt", "previous", "suggestion", "next", "stack"),
-        ...each(LABEL, "agent", "labels"),
+        ...each(LABEL, "tool", "outcome", "model", "previous"),
+        ...each(WORD, "prompt", "suggestion", "next", "stack", "agent", "labels"),
         arguments: "String",
       }),
       ...nested("attempts", {
         ...TIMED,
-        ...SCHEMA,
-        ...each(LABEL, "model", "prompt", "outcome", "number", "after", "changed"),
-        ...each(LABEL, "requested_mode", "actual_mode", "action", "reason"),
+        ...each(LABEL, ...SCHEMA, "model"),
+        ...each(WORD, "prompt", "outcome", "number", "after", "changed"),
+        ...each(WORD, "requested_mode", "actual_mode", "action", "reason"),
         wasted: "Float64",
       }),
       ...nested("violations", {
         offset: "UInt32",
         flags: "UInt16",
-        ...SCHEMA,
-        ...each(LABEL, "model", "prompt", "field", "keyword"),
+        ...each(WORD, ...SCHEMA, "model", "prompt", "field", "keyword"),
         value: "String",
       }),
-      ...nested("gaps", { offset: "UInt32", ...each(LABEL, "name", "cause", "stack") }),
+      ...nested("gaps", { offset: "UInt32", ...each(WORD, "name", "cause", "stack") }),
       ...nested("findings", {
         offset: "UInt32",
-        ...each(LABEL, "problem", "kind", "subject", "cause", "model", "prompt", "version"),
+        ...each(WORD, "problem", "kind", "subject", "cause", "model", "prompt", "version"),
         wasted: "Float64",
         message: "String",
       }),
-      ...nested("scores", { offset: "UInt32", name: LABEL, value: "Float64", is_verdict: "UInt16" }),
+      ...nested("scores", { offset: "UInt32", name: WORD, value: "Float64", is_verdict: "UInt16" }),
     },
     indexes: { by_session: "session TYPE bloom_filter(0.001) GRANULARITY 1" },
     // Thirty days a partition, with clocks before 2019 or after 2043 gathered at the two ends.
