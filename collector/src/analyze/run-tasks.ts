@@ -33,12 +33,6 @@ interface Options {
   leavesLarge?: boolean;
 }
 
-function joined(rows: readonly Buffer[]): Buffer {
-  const all = Buffer.allocUnsafeSlow(sum(rows, ({ length }) => length));
-  rows.reduce((at, row) => at + row.copy(all, at), 0);
-  return all;
-}
-
 /** A run's deliveries, in stretches of bounded length. Nearly every run is one. */
 function stretchesOf(run: RunRef, deliveries: readonly Delivery[]): [RunRef, Delivery[]][] {
   const stretches = pagesOf(deliveries, ({ records }) => records, STRETCH_RECORDS);
@@ -101,7 +95,7 @@ export class RunTasks {
     if (small.length > 0) {
       const [taken = []] = pagesOf(small, (run) => sizeOf(run).bytes, TURN_BYTES);
       const done = await this.thread.smallTurns.take(async () => {
-        const rows = joined(await this.#rowsOf(taken));
+        const rows = this.thread.joined(await this.#rowsOf(taken));
         return this.thread.ask({ step: "small", job: { name, input }, runs: taken, rows }, this.#asker);
       });
       return { outputs: [done.output as TaskOutput<Name>], left: small.slice(done.runs).concat(large), large };
@@ -146,7 +140,7 @@ export class RunTasks {
         const lacking = new Set((await ask({ step: "open", run: stretch, stored })).output as string[]);
         const unread = deliveries.filter((delivery) => lacking.has(deliveryOf(delivery)));
         for (const page of pagesOf(unread, ({ bytes }) => bytes, TURN_BYTES))
-          await ask({ step: "add", rows: joined([await readDeliveries(db, page, lane)]) });
+          await ask({ step: "add", rows: new Uint8Array(await readDeliveries(db, page, lane)) });
         outputs.push((await ask({ step: "close", job })).output);
       }
       return outputs;

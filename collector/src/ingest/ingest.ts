@@ -1,4 +1,3 @@
-import { sum } from "@toolglass/core/sum";
 import { Output } from "@toolglass/telemetry/otlp/cursor";
 import { Gathering, type NewChunk, type Placed } from "@toolglass/telemetry/packing/gathering";
 import { checkRequest, type OtlpRequest } from "@toolglass/telemetry/packing/request";
@@ -9,6 +8,7 @@ import type { Scheduler } from "../analyze/scheduler.ts";
 import type { CacheBudget, FairShare } from "../base/fair-share.ts";
 import { share } from "../base/memory.ts";
 import { Refusal } from "../base/refusal.ts";
+import { Spares } from "../base/spares.ts";
 import type { Database } from "../store/database.ts";
 import type { DiskRoom } from "../store/disk-room.ts";
 import type { Generations } from "../store/generations.ts";
@@ -61,8 +61,7 @@ export class Ingest {
   readonly #sharedValues = new SharedValues();
   readonly #admission: Admission;
   readonly #groups: GroupCommit<Group>;
-  /** Used again, since megabytes of garbage an insert would keep the garbage collector busy. */
-  readonly #spare: Output[] = [];
+  readonly #spares = new Spares<Output>(2, GROUP_BYTES);
   #generation: number | undefined;
   #failures = 0;
 
@@ -78,14 +77,14 @@ export class Ingest {
 
   get cachedBytes(): number {
     const { content, recent } = this.parts;
-    return content.bytes + recent.bytes + this.#sharedValues.bytes + sum(this.#spare, ({ bytes }) => bytes.length);
+    return content.bytes + recent.bytes + this.#sharedValues.bytes + this.#spares.bytes;
   }
 
   dropCached(): void {
     this.parts.content.forgetAll();
     this.parts.recent.forgetAll();
     this.#sharedValues.forgetAll();
-    this.#spare.length = 0;
+    this.#spares.clear();
   }
 
   /** Call before reading a request, so that one which nobody could take costs nothing. */
@@ -114,7 +113,7 @@ export class Ingest {
 
   #begin(): Group {
     const { checkpoint, content } = this.parts;
-    const [received, out] = [Date.now(), this.#spare.pop() ?? new Output()];
+    const [received, out] = [Date.now(), this.#spares.take() ?? new Output()];
     const gathering = new Gathering(this.#sharedValues, content.texts, out);
     return { batch: checkpoint.begin(received), received, gathering, out, requests: [], failures: this.#failures };
   }
@@ -122,7 +121,7 @@ export class Ingest {
   #end({ batch, out }: Group): void {
     this.parts.checkpoint.stored(batch);
     out.length = 0;
-    if (out.bytes.length <= GROUP_BYTES && this.#spare.length < 2) this.#spare.push(out);
+    this.#spares.give(out);
     this.parts.caches.used(this);
   }
 

@@ -86,7 +86,9 @@ export const label = <Row>(get: Get<Row, string | undefined>, longest = LONGEST_
       finish(out) {
         if (indexes.length === 0) return;
         const width = INDEX_TYPES.findIndex((type) => dictionary.size <= 256 ** type.BYTES_PER_ELEMENT);
-        const narrow = new (INDEX_TYPES[width] ?? Uint32Array)(new Uint32Array(indexes.bytes.buffer, 0, indexes.length / 4));
+        const narrow = new (INDEX_TYPES[width] ?? Uint32Array)(
+          new Uint32Array(indexes.bytes.buffer, 0, indexes.length / 4),
+        );
         out.uint64(HAS_OWN_KEYS + width).uint64(dictionary.size);
         for (const value of dictionary.keys()) out.text(value.slice(0, longest));
         out.uint64(narrow.length).copy(Buffer.from(narrow.buffer));

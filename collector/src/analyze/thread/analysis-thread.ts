@@ -1,6 +1,8 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
+import { sum } from "@toolglass/core/sum";
 import { share } from "../../base/memory.ts";
+import { Spares } from "../../base/spares.ts";
 import { Turns } from "../../base/turns.ts";
 import type { Asked, Done, Reply, Request, Supply, WorkspaceRules } from "./messages.ts";
 import { Progress } from "./progress.ts";
@@ -35,6 +37,7 @@ export class AnalysisThread {
   readonly largeTurns = new Turns();
   readonly #progress = new Progress();
   readonly #turns = new Turns();
+  readonly #spares = new Spares(SMALL_TURNS_AT_ONCE, share(20));
   #worker: Worker | undefined;
 
   constructor(private readonly workspaceRules: WorkspaceRules) {}
@@ -47,6 +50,14 @@ export class AnalysisThread {
     return this.#worker;
   }
 
+  /** Small runs' rows, in memory that goes to the thread and comes back for the next. */
+  joined(rows: readonly Buffer[]): Buffer {
+    const size = sum(rows, ({ length }) => length);
+    const all = this.#spares.take(size)?.bytes ?? Buffer.allocUnsafeSlow(Math.ceil(1.1 * size));
+    rows.reduce((at, row) => at + row.copy(all, at), 0);
+    return all.subarray(0, size);
+  }
+
   /** The request's `rows` are handed over, so they must have their memory to themselves. */
   ask(request: Request, { workspace, loadShared }: Asker): Promise<Done> {
     return this.#turns.take(async () => {
@@ -55,6 +66,7 @@ export class AnalysisThread {
       if ("missing" in reply) reply = await this.#send({ step: "supply", ...(await loadShared(reply.missing)) });
       if ("error" in reply) throw new AnalysisError(reply.error, this.#progress.runKey);
       if (!("output" in reply)) throw new Error("Analysis was restarted in the middle of a large run");
+      if (reply.spent) this.#spares.give({ bytes: Buffer.from(reply.spent) });
       return reply;
     });
   }

@@ -61,7 +61,10 @@ function carryOut(work: Work, withheld: string[]): Done {
   const { request } = work;
   switch (request.step) {
     case "small":
-      return performOnSmall(request.job, request.runs, work, new Set(withheld));
+      return {
+        ...performOnSmall(request.job, request.runs, work, new Set(withheld)),
+        spent: request.rows.buffer as ArrayBuffer,
+      };
     case "open":
       return { output: held.open(request.workspace, request.run, request.stored), runs: 0 };
     case "add":
@@ -99,17 +102,16 @@ function answer(request: Asked | Supply): Reply {
   return { missing: [...hashes].filter((hash) => !work.shared.has(hash)) };
 }
 
+/** The memory that moves to the other thread, and is not copied. */
+function handedOver({ output, spent }: Done): ArrayBuffer[] {
+  const rows = Object.values(output ?? {}).filter((part) => part instanceof Uint8Array);
+  return rows.map(({ buffer }) => buffer as ArrayBuffer).concat(spent ?? []);
+}
+
 parentPort?.on("message", (request: Asked | Supply) => {
   try {
     const reply = answer(request);
-    // Rows are handed over, not copied.
-    const buffers = Object.values(("output" in reply && reply.output) || {}).filter(
-      (part) => part instanceof Uint8Array,
-    );
-    parentPort?.postMessage(
-      reply,
-      buffers.map(({ buffer }) => buffer as ArrayBuffer),
-    );
+    parentPort?.postMessage(reply, "output" in reply ? handedOver(reply) : []);
   } catch (error) {
     const { stack = String(error) } = error as Error;
     parentPort?.postMessage(error instanceof ThreadRestarted ? { restarted: true } : { error: stack });

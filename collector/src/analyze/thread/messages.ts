@@ -37,6 +37,8 @@ export interface Done {
   output: unknown;
   /** How many of the runs, from the first, the task got to. */
   runs: number;
+  /** The memory of small runs' rows, which nothing in the thread or the output refers to. */
+  spent?: ArrayBuffer;
 }
 
 export type Reply = Done | { missing: string[] } | { error: string } | { restarted: true };

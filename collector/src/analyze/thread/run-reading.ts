@@ -19,12 +19,21 @@ import type { RunRef } from "./run-ref.ts";
 
 const BYTES_A_SPAN = 800;
 
+type Reader = TraceReader<SpanFact>;
+
+/** As `flatMap`, which takes many times as long. */
+function gathered<Item>(readers: Iterable<Reader>, itemsOf: (reader: Reader) => readonly Item[]): Item[] {
+  const items: Item[] = [];
+  for (const reader of readers) for (const item of itemsOf(reader)) items.push(item);
+  return items;
+}
+
 /** The facts of one run, read from its chunks as they are added. */
 export class RunReading {
   chunks = 0;
   /** When the last of them came. */
   received = 0;
-  readonly #readers = new Map<string, TraceReader<SpanFact>>();
+  readonly #readers = new Map<string, Reader>();
   #content: SharedContent | undefined;
   #isWithoutContent: boolean;
   #storedBytes = 0;
@@ -60,7 +69,7 @@ export class RunReading {
 
   /** Every span that ever had a place under the key: also bodies that lost to others, and traces that left the run. */
   get everySpan(): SpanFact[] {
-    return [...this.#readers.values()].flatMap(({ readings, superseded }) => readings.concat(superseded));
+    return gathered(this.#readers.values(), ({ readings, superseded }) => readings.concat(superseded));
   }
 
   add(chunks: readonly Chunk[]): this {
@@ -96,7 +105,7 @@ export class RunReading {
   }
 
   get scores(): Score[] {
-    const scores = this.#members().flatMap((reader) => reader.scores);
+    const scores = gathered(this.#members(), (reader) => reader.scores);
     return scores.length > 1 ? standingScores(scores) : scores;
   }
 
@@ -108,8 +117,7 @@ export class RunReading {
 
   /** Without what its session adds. */
   analysedAlone(rules: Rules): Run | undefined {
-    const readers = this.#members();
-    const spans = readers.length === 1 ? (readers[0]?.readings ?? []) : readers.flatMap(({ readings }) => readings);
+    const spans = gathered(this.#members(), ({ readings }) => readings);
     const [first] = spans;
     if (!first) return undefined;
     this.progress.begin(this.contentBytes + 100 * spans.length, this.ref.key);
@@ -127,8 +135,10 @@ export class RunReading {
     return this.hasLostContent ? "content_lost" : undefined;
   }
 
-  #members(): TraceReader<SpanFact>[] {
-    return (this.ref.members ?? this.ref.traceIds).flatMap((id) => this.#readers.get(id) ?? []);
+  #members(): Reader[] {
+    return (this.ref.members ?? this.ref.traceIds)
+      .map((id) => this.#readers.get(id))
+      .filter((one) => one !== undefined);
   }
 
   #read(span: Span): SpanFact {

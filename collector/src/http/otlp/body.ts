@@ -7,13 +7,13 @@ import { MalformedError } from "@toolglass/telemetry/otlp/messages";
 import { unzstd } from "@toolglass/telemetry/otlp/zstd";
 import { share } from "../../base/memory.ts";
 import { MAX_REQUEST_BYTES, Refusal } from "../../base/refusal.ts";
+import { Spares } from "../../base/spares.ts";
 
 /** Bodies that are being read may hold this much between them. */
 const MOST_HELD_BYTES = Math.max(share(192), MAX_REQUEST_BYTES);
 
 const MOST_SPARE = 16;
 const LARGEST_SPARE_BYTES = 8 * 2 ** 20;
-const SPARE_MS = 10_000;
 
 const LARGE_CHUNKS = { chunkSize: 256 * 1024 };
 
@@ -53,9 +53,7 @@ function contentOf(request: IncomingMessage): Readable {
 export class Bodies {
   #heldBytes = 0;
   #reading = 0;
-  /** Buffers are used again, since megabytes of garbage a request would keep the garbage collector busy. */
-  readonly #spare: Output[] = [];
-  readonly #dropSpare = setTimeout(() => this.#spare.splice(0), SPARE_MS).unref();
+  readonly #spares = new Spares<Output>(MOST_SPARE, LARGEST_SPARE_BYTES);
 
   get isReading(): boolean {
     return this.#reading > 0;
@@ -68,9 +66,8 @@ export class Bodies {
     const announced = Number(request.headers["content-length"]) || 0;
     if (announced > MAX_REQUEST_BYTES) throw tooLarge();
     const content = contentOf(request);
-    const spare = this.#spare.pop();
     // Growing by doubling would copy it over and over, and leave up to twice the memory.
-    const body = spare && spare.bytes.length >= announced ? spare : new Output(Math.ceil(1.1 * announced) + 1024);
+    const body = this.#spares.take(announced) ?? new Output(Math.ceil(1.1 * announced) + 1024);
     this.#reading++;
     try {
       await new Promise((resolve, reject) => {
@@ -94,8 +91,7 @@ export class Bodies {
       this.#reading--;
       this.#heldBytes -= body.length;
       body.length = 0;
-      if (body.bytes.length <= LARGEST_SPARE_BYTES && this.#spare.length < MOST_SPARE) this.#spare.push(body);
-      this.#dropSpare.refresh();
+      this.#spares.give(body);
     }
   }
 }
