@@ -118,6 +118,7 @@ export class Collector {
       unused,
       room,
       mender,
+      placeAgain: (sessions) => this.analyser.placeAgain(sessions),
       onSwept: () => this.alerter.forgetRemoved(),
     });
     this.analyser = new Analyser(

@@ -1,16 +1,21 @@
+import { pagesOf } from "../base/pages.ts";
 import type { Database } from "../store/database.ts";
 import type { Epochs } from "../store/epochs.ts";
+import { rescoreFrozen } from "../store/expired-runs.ts";
 import type { Generations } from "../store/generations.ts";
 import { metricsOf } from "../store/metrics.ts";
+import { FROZEN } from "../store/slice-format.ts";
 import { insertAnalysed } from "../store/slices.ts";
 import { StorageError } from "../store/storage-error.ts";
 import { Linker } from "./linker.ts";
 import type { Results } from "./results/task.ts";
 import type { RunTasks, Turn } from "./run-tasks.ts";
-import { placeInSessions, type UsedPlaces } from "./sessions.ts";
+import { asLinkedNow, type Moves, movesIn, placeInSessions, type UsedPlaces } from "./sessions.ts";
 import type { SetAside } from "./set-aside.ts";
 import { AnalysisError } from "./thread/analysis-thread.ts";
 import { type RunRef, traceRef } from "./thread/run-ref.ts";
+
+const SESSIONS_AT_A_TIME = 200;
 
 /** Whether the same runs would fail in the same way again. A damaged file is mended meanwhile. */
 const isFaultOfRuns = (error: unknown): error is Error =>
@@ -50,6 +55,14 @@ export class Analyser {
     return { left: new Set(left.map(({ key }) => key)), large: new Set(large.map(({ key }) => key)) };
   }
 
+  /** For sessions that have lost a turn or their scores. */
+  async placeAgain(sessionKeys: readonly string[]): Promise<void> {
+    for (const page of pagesOf(sessionKeys, () => 1, SESSIONS_AT_A_TIME)) {
+      const used: UsedPlaces = new Map();
+      await this.#move(await movesIn(this.db, new Set(page), used), { used });
+    }
+  }
+
   async #all(runs: readonly RunRef[], chain?: Chain): Promise<void> {
     for (let left = runs; left.length > 0; ) left = (await this.#turn(left, false, chain)).left;
   }
@@ -66,7 +79,7 @@ export class Analyser {
       // Definitions that it took for stored may have been erased meanwhile.
       if (generation !== (await this.generations.current("analyze"))) return await this.#turn(runs, leavesLarge, chain);
       const arrivals = turn.outputs.flatMap((output) => output.arrivals);
-      await this.#all(await placeInSessions(this.db, arrivals, chain.used), chain);
+      await this.#move(await placeInSessions(this.db, arrivals, chain.used), chain);
       const loneCalls = turn.outputs.flatMap((output) => output.loneCalls);
       if (chain.toLink) chain.toLink.push(...loneCalls);
       else await this.#link(loneCalls);
@@ -76,6 +89,26 @@ export class Analyser {
       this.#resendDefinitions = true;
       throw error;
     }
+  }
+
+  async #move({ toAnalyse, toRescore }: Moves, chain: Chain): Promise<void> {
+    const needsLinker = ({ members }: RunRef) => members !== undefined && !chain.toLink;
+    const [linked, others] = [toAnalyse.filter(needsLinker), toAnalyse.filter((run) => !needsLinker(run))];
+    await this.#rescore(toRescore, chain);
+    await this.#all(others, chain);
+    if (linked.length === 0) return;
+    const toLink: Results["loneCalls"] = [];
+    await this.#linker.inTurn(async () => this.#all(await asLinkedNow(this.db, linked), { ...chain, toLink }));
+    await this.#link(toLink);
+  }
+
+  async #rescore(frozen: Moves["toRescore"], chain: Chain): Promise<void> {
+    if (frozen.length === 0) return;
+    for (const { run, turn } of frozen) await rescoreFrozen(this.db, run.key, turn);
+    this.onWritten();
+    const arrivals = frozen.map((member) => ({ ...member, version: FROZEN }));
+    await this.#move(await placeInSessions(this.db, arrivals, chain.used), chain);
+    await this.catchStragglers(() => frozen.map(({ turn }) => turn.traceId));
   }
 
   async #link(toLink: Results["loneCalls"]): Promise<void> {

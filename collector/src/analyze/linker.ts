@@ -96,6 +96,11 @@ export class Linker {
 
   constructor(private readonly db: Database) {}
 
+  /** For other work that writes linked runs. No version orders their writes, so only the turns do. */
+  inTurn(work: () => Promise<void>): Promise<void> {
+    return this.#turns.take(work);
+  }
+
   link(arrivals: readonly (StoredCall<LoneCall> & { chunks: number })[], write: Write): Promise<void> {
     return this.#turns.take(async () => {
       const { db } = this;

@@ -14,6 +14,7 @@ import { eraseOlderEpochs } from "../store/slices.ts";
 import { countTraces, tracePages } from "../store/spans.ts";
 import { State } from "../store/state.ts";
 import { isDamage, StorageError } from "../store/storage-error.ts";
+import { eraseOlderTurns } from "../store/turns.ts";
 import type { Unused } from "../store/unused.ts";
 
 const POLL_MS = 200;
@@ -151,6 +152,7 @@ export class Reanalyser {
       return { ...at, after: traceIds.at(-1), done, total: Math.max(total, done), error: null };
     }
     await renewRollups(db, hourIndex, await eraseOlderEpochs(db, at.epoch));
+    await analyser.placeAgain(await eraseOlderTurns(db, at.epoch));
     await triage.follow();
     if (total > 0) await unused.erase();
     return { ...at, total: at.done, isFinished: true, error: null };

@@ -34,6 +34,7 @@ interface Parts {
   unused: Unused;
   room: DiskRoom;
   mender: Mender;
+  placeAgain(sessions: readonly string[]): Promise<void>;
   /** Erases what else names the runs. The order stands until it has returned. */
   onSwept(): Promise<void>;
 }
@@ -106,12 +107,14 @@ export class Sweeper {
   }
 
   async #sweep(orders: readonly number[], fate: Fate): Promise<void> {
-    const { db, tombstones, hourIndex, unused, mender, onSwept } = this.parts;
+    const { db, tombstones, hourIndex, unused, mender, placeAgain, onSwept } = this.parts;
     await mender.clearDetached();
     const runs = await runsOfOrders(db, orders);
     if (fate !== "aged") await tombstones.write(runs.traces, fate);
     const heardByAll = sleep(db.isExclusive ? 0 : TRUSTED_MS);
-    await renewRollups(db, hourIndex, await eraseRuns(db, orders, fate, runs));
+    const { hours, sessions } = await eraseRuns(db, orders, fate, runs);
+    await placeAgain(sessions);
+    await renewRollups(db, hourIndex, hours);
     await unused.erase();
     await onSwept();
     await Promise.all([oldPartsGone(db), heardByAll]);

@@ -19,9 +19,12 @@ export function backupOf(table: string): BackedUp | undefined {
 
 /** Each row as its owner, its length and its RowBinary, so that rows can be left out without being understood. */
 export function readOwnedRows(db: Database, table: TableName, columns: readonly string[], where: Sql): Promise<Buffer> {
-  const owner = backupOf(table)?.owner ?? "''";
-  const query = sql`SELECT toFixedString(${raw(owner)}, ${ID_BYTES}), formatRow('RowBinary', ${raw(columnList(columns))})
-    FROM ${raw(table)} WHERE ${where}`;
+  const { owner = "''", zeroed } = backupOf(table) as BackedUp;
+  const values = columns.map((name) => (name === zeroed ? `CAST(0, toTypeName(${name}))` : columnList([name])));
+  // Of two rows with one version the later stands, and a backup does not keep their order.
+  const standing = TABLES[table].engine.startsWith("Replacing") ? sql`FINAL` : sql``;
+  const query = sql`SELECT toFixedString(${raw(owner)}, ${ID_BYTES}), formatRow('RowBinary', ${values.map(raw)})
+    FROM ${raw(table)} ${standing} WHERE ${where}`;
   return db.read(query, "RowBinary", "upkeep");
 }
 

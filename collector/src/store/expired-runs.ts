@@ -1,10 +1,12 @@
+import type { Turn } from "@toolglass/analysis/sessions/turn";
 import type { RunDetail } from "@toolglass/core/api/runs";
 import type { FindingKind } from "@toolglass/core/outcomes";
 import { Output } from "@toolglass/telemetry/otlp/cursor";
 import { type Database, select } from "./database.ts";
 import { idList } from "./lists.ts";
-import { BUCKET_MS, EXPIRED, FROZEN } from "./slice-format.ts";
-import { idOf, sql } from "./sql.ts";
+import { BUCKET_MS, bitsOf, EXPIRED, FROZEN, HOUR_MS } from "./slice-format.ts";
+import { noteChanged } from "./slices.ts";
+import { idOf, raw, type SqlValue, sql } from "./sql.ts";
 
 /** The page of the run whose content has expired. `others` are the traces that were linked to this one. */
 export async function readExpiredRun(
@@ -69,4 +71,23 @@ export function freezeSlices(
   const statement = sql`INSERT INTO slices SELECT * REPLACE (${FROZEN} AS version, ${SLICE_WITHOUT_CONTENT})
     FROM (SELECT * FROM slices FINAL WHERE ${inTime} AND (run_key IN ${list} OR trace_id IN ${list}) AND version < ${FROZEN})`;
   return db.run(statement, "upkeep");
+}
+
+/** Gives a frozen run the scores of its place. They are its session's, and so can change after its own no longer do. */
+export async function rescoreFrozen(db: Database, key: string, { start, place: { scores = [] } }: Turn): Promise<void> {
+  const added: Record<string, SqlValue> = {
+    offset: scores.map(() => start % BUCKET_MS),
+    name: scores.map(({ name }) => name),
+    value: scores.map(({ value }) => sql`toFloat64(${Number(value)})`),
+    is_verdict: scores.map(({ value }) => Number(typeof value === "boolean")),
+    of_session: scores.map(() => 1),
+  };
+  const replaced = Object.entries(added).map(([member, values]) => {
+    const column = raw(`\`scores.${member}\``);
+    return sql`arrayConcat(arraySlice(${column}, 1, own), [${values}]) AS ${column}`;
+  });
+  const head = sql`SELECT *, countEqual(scores.of_session, 0) AS own FROM slices FINAL
+    WHERE bucket = ${Math.floor(start / BUCKET_MS)} AND run_key = ${idOf(key)} AND bitAnd(flags, ${bitsOf("slice").head}) != 0`;
+  await db.run(sql`INSERT INTO slices SELECT * EXCEPT (own) REPLACE (${replaced}) FROM (${head})`, "analyze");
+  await noteChanged(db, [Math.floor(start / HOUR_MS)]);
 }

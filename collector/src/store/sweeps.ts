@@ -7,6 +7,7 @@ import { hoursOf } from "./slices.ts";
 import { type Sql, sql } from "./sql.ts";
 import { TABLE_NAMES, TABLES } from "./tables.ts";
 import type { Closure } from "./tombstones.ts";
+import { scoredSessionsOf } from "./turns.ts";
 
 // An order to remove runs is stored before it is carried out, and every step of it can be repeated.
 
@@ -57,23 +58,30 @@ export async function runsOfOrders(db: Database, orders: readonly number[]): Pro
   return { traces: await idsIn(sql`traces`), links: await idsIn(sql`links`) };
 }
 
-/** Erases the runs' rows from every table, as each declares. Returns the hours that ever held their slices. */
+/**
+ * Erases the runs' rows from every table, as each declares. Returns the hours that ever held their slices, and the
+ * sessions whose scores a deletion may have moved or taken.
+ */
 export async function eraseRuns(db: Database, orders: readonly number[], fate: Fate, runs: WholeRuns) {
   const lists = { traces: idList(runs.traces), keys: idList([...runs.traces, ...runs.links]) };
+  // Stored before the rows go, since nothing else would name them after a crash.
+  const note = (touched: object) =>
+    insertRows(db, "sweeps", [{ id: orders[0], ordered: Date.now(), fate, ...touched }], "upkeep");
   await staged(db, lists, async (doomed) => {
     for (const table of TABLE_NAMES) {
       const { removal } = TABLES[table];
       if (typeof removal === "string" || !("rowsOf" in removal)) continue;
-      if (table === "slices") {
-        // The hours are stored before the slices go, since nothing else would name them after a crash.
-        const hours = await hoursOf(db, sql`slices WHERE ${removal.rowsOf(lists)}`);
-        await insertRows(db, "sweeps", [{ id: orders[0], ordered: Date.now(), fate, hours }], "upkeep");
-      }
+      const rows = removal.rowsOf(lists);
+      if (table === "slices") await note({ hours: await hoursOf(db, sql`slices WHERE ${rows}`) });
+      if (table === "turns" && fate === "deleted") await note({ sessions: await scoredSessionsOf(db, rows) });
       const kept = (fate === "expired" && removal.outlivesContent) || sql`0`;
       if (kept !== true) await erase(db, table, sql`(${removal.rowsOf(doomed)}) AND NOT (${kept})`);
     }
   });
-  return membersOf<number>(db, orders, sql`arrayJoin(hours)`);
+  return {
+    hours: await membersOf<number>(db, orders, sql`arrayJoin(hours)`),
+    sessions: await membersOf<string>(db, orders, sql`arrayJoin(sessions)`),
+  };
 }
 
 export const removeOrders = (db: Database, orders: readonly number[]): Promise<void> =>

@@ -27,6 +27,8 @@ export interface BackedUp {
   /** The trace whose deletion a restored row must respect. */
   owner?: string;
   where?: Sql;
+  /** A column that is saved as 0, since its numbers mean nothing in another store. */
+  zeroed?: string;
 }
 
 export interface Table {

@@ -1,6 +1,6 @@
 import { bitsOf, FROZEN, PROMPT_KEY } from "./slice-format.ts";
 import { raw, sql } from "./sql.ts";
-import { nested, type Table } from "./table.ts";
+import { type Doomed, nested, type Table } from "./table.ts";
 
 // Every table, once. To add a table, a column or an index, add it here: each start creates what the store lacks, and
 // rows from before read a new column as empty. A key, or a released column's type, cannot change: declare a new one.
@@ -27,6 +27,12 @@ const TOOLSETS_IN_USE = namedBySlices("model_calls.toolset");
 /** A call that sent only the fingerprint does not keep the text of another's. */
 const PROMPTS_IN_USE = namedBySlices(`arrayMap(name -> concat('${PROMPT_KEY}', name), arrayFilter(
   (name, bits) -> bitAnd(bits, ${bitsOf("modelCall").instructions}) != 0, model_calls.prompt, model_calls.flags))`);
+
+/** By two columns of hex. The sweep that follows a late write knows only the traces of a linked run, and not its key. */
+const ofKeyOrTrace =
+  (key: string, trace: string) =>
+  ({ keys, traces }: Doomed) =>
+    sql`toFixedString(unhex(${raw(key)}), 16) IN ${keys} OR toFixedString(unhex(${raw(trace)}), 16) IN ${traces}`;
 
 /** State that describes this store or its collectors, and would mislead another. */
 const OWN_STATE = [
@@ -139,7 +145,12 @@ const DECLARED = {
         wasted: "Float64",
         message: "String",
       }),
-      ...nested("scores", { offset: "UInt32", name: WORD, value: "Float64", is_verdict: "UInt16" }),
+      ...nested("scores", {
+        offset: "UInt32",
+        name: WORD,
+        value: "Float64",
+        ...each("UInt16", "is_verdict", "of_session"),
+      }),
     },
     indexes: { by_session: "session TYPE bloom_filter(0.001) GRANULARITY 1" },
     // Thirty days a partition, with clocks before 2019 or after 2043 gathered at the two ends.
@@ -178,8 +189,8 @@ const DECLARED = {
     engine: "ReplacingMergeTree(version) ORDER BY (key, run)",
     shardBy: "cityHash64(key)",
     settings: "index_granularity = 512",
-    removal: { rowsOf: ({ keys }) => sql`toFixedString(unhex(run), 16) IN ${keys}`, outlivesContent: true },
-    backup: { key: "key", owner: "unhex(trace)" },
+    removal: { rowsOf: ofKeyOrTrace("run", "trace"), outlivesContent: true },
+    backup: { key: "key", owner: "unhex(trace)", zeroed: "version" },
   },
 
   /** Joins the traces of lone model calls to the run that they share, in both directions: see links.ts. */
@@ -188,7 +199,7 @@ const DECLARED = {
     engine: "ReplacingMergeTree ORDER BY (source, target)",
     shardBy: "cityHash64(source)",
     settings: "index_granularity = 512",
-    removal: { rowsOf: ({ keys }) => sql`toFixedString(unhex(source), 16) IN ${keys}`, outlivesContent: true },
+    removal: { rowsOf: ofKeyOrTrace("source", "target"), outlivesContent: true },
     backup: { key: "source", owner: "unhex(if(source_is_trace, source, target))" },
   },
 
@@ -306,6 +317,7 @@ const DECLARED = {
       traces: `Array(${ID})`,
       links: `Array(${ID})`,
       hours: "Array(UInt32)",
+      sessions: "Array(String)",
     },
     engine: "MergeTree ORDER BY id",
     shardBy: "id",

@@ -1,8 +1,9 @@
 import { hash } from "node:crypto";
-import type { Place, Turn } from "@toolglass/analysis/sessions/turn";
-import { type Database, insertRows, type Lane, select } from "./database.ts";
+import { type Place, type Turn, withScores } from "@toolglass/analysis/sessions/turn";
+import { type Database, insertRows, type Lane, select, sharesOf } from "./database.ts";
+import { eraseListed } from "./erase.ts";
 import { textList } from "./lists.ts";
-import { bitsOf } from "./slice-format.ts";
+import { bitsOf, FROZEN, versionOf } from "./slice-format.ts";
 import { type Sql, sql } from "./sql.ts";
 
 // A run that bears on others has one row under its own key, which holds its latest summary, and one under each group
@@ -20,6 +21,11 @@ export interface Member {
   scored?: { session: string; scores: NonNullable<Place["scores"]> };
 }
 
+export interface GroupMember extends Member {
+  /** Its content has expired. Its place then has the scores that its slices hold. */
+  isFrozen?: boolean;
+}
+
 export const sessionKey = (session: string): string => `s${hash("sha256", session, "base64url").slice(0, 22)}`;
 
 export function groupsOf({ turn, scored }: Member): string[] {
@@ -29,8 +35,12 @@ export function groupsOf({ turn, scored }: Member): string[] {
 
 export const isOpening = (group: string): boolean => group.startsWith("o");
 
-const dependsOn = (group: string, { turn, scored }: Member) =>
-  isOpening(group) ? turn?.history?.before !== undefined : scored !== undefined || Boolean(turn?.claims.length);
+const hasScores = ({ turn, scored }: Member) => Boolean(scored ?? turn?.place.scores);
+
+const dependsOn = (group: string, member: Member) =>
+  isOpening(group)
+    ? member.turn?.history?.before !== undefined
+    : hasScores(member) || Boolean(member.turn?.claims.length);
 
 const dependentKey = (group: string) => `!${group}`;
 
@@ -66,24 +76,36 @@ export async function withPlaces<Run extends { key: string }>(db: Database, runs
   return runs.map((run) => ({ ...run, place: places.get(run.key) }));
 }
 
+interface Head extends Pick<Turn, "traceId" | "start" | "end" | "service" | "environment"> {
+  key: string;
+  isFrozen: number;
+  held: [name: string, value: number, isVerdict: number][];
+}
+
+function memberOf({ key, isFrozen, held, ...head }: Head, session: string, summarised?: Member): GroupMember {
+  const turn = summarised?.turn ?? { ...head, session, deeds: [], claims: [], place: {} };
+  const member = { run: { key, traceIds: [key] }, ...summarised, turn };
+  if (!isFrozen) return member;
+  const scores = held.map(([name, value, isVerdict]) => ({ name, value: isVerdict ? value !== 0 : value }));
+  return { ...member, isFrozen: true, turn: { ...turn, place: withScores(turn.place, scores) } };
+}
+
 /** The members, with the plain turns of their session: at most `limit` of those. */
 async function withPlain(db: Database, session: string, members: Member[], limit: number, lane: Lane) {
   const isHead = sql`session = ${session} AND bitAnd(flags, ${bitsOf("slice").head}) != 0`;
-  const query = sql`SELECT lower(hex(run_key)) AS key, lower(hex(trace_id)) AS traceId, run_start AS start, run_end AS end, service, environment
+  const query = sql`SELECT lower(hex(run_key)) AS key, lower(hex(trace_id)) AS traceId, run_start AS start, run_end AS end, service, environment,
+      version = ${FROZEN} AS isFrozen,
+      arrayFilter((score, isHeld) -> isHeld = 1, arrayZip(scores.name, scores.value, scores.is_verdict), scores.of_session) AS held
     FROM slices FINAL WHERE (bucket, run_key) GLOBAL IN (SELECT DISTINCT bucket, run_key FROM slices WHERE ${isHead}) AND ${isHead}
     LIMIT ${limit}`;
-  const summarised = new Set(members.map(({ run }) => run.key));
-  type Row = Pick<Turn, "traceId" | "start" | "end" | "service" | "environment"> & { key: string };
-  const plain = (await select<Row>(db, query, lane)).flatMap(({ key, ...turn }): Member[] =>
-    summarised.has(key)
-      ? []
-      : [{ run: { key, traceIds: [key] }, turn: { ...turn, session, deeds: [], claims: [], place: {} } }],
-  );
-  return [...members, ...plain];
+  const all = new Map(members.map((member): [string, GroupMember] => [member.run.key, member]));
+  for (const head of await select<Head>(db, query, lane)) all.set(head.key, memberOf(head, session, all.get(head.key)));
+  return [...all.values()];
 }
 
 /** Of these groups, those in which some member depends on the others. Only scores need the plain turns. */
-export async function readGroups(db: Database, groups: ReadonlySet<string>): Promise<Map<string, Member[]>> {
+export async function readGroups(db: Database, groups: ReadonlySet<string>): Promise<Map<string, GroupMember[]>> {
+  if (groups.size === 0) return new Map();
   const dependent = await select<{ key: string }>(
     db,
     sql`SELECT DISTINCT key FROM turns WHERE key GLOBAL IN ${textList(Array.from(groups, dependentKey))}`,
@@ -93,14 +115,15 @@ export async function readGroups(db: Database, groups: ReadonlySet<string>): Pro
   const query = sql`SELECT key, groupUniqArray(${MOST_TURNS + 1})(run) AS runs FROM turns
     WHERE key GLOBAL IN ${textList(dependent.map(({ key }) => key.slice(1)))} GROUP BY key HAVING length(runs) <= ${MOST_TURNS}`;
   const found = await select<{ key: string; runs: string[] }>(db, query, "analyze");
-  const members = new Map(found.map(({ key }): [string, Member[]] => [key, []]));
+  const members = new Map(found.map(({ key }): [string, GroupMember[]] => [key, []]));
   const runKeys = found.flatMap(({ runs }) => runs);
   for (const member of await readMembers(db, runKeys, "analyze"))
     for (const group of groupsOf(member)) members.get(group)?.push(member);
   for (const [group, own] of members) {
-    const session = own.find(({ scored }) => scored)?.scored?.session;
+    const scoring = isOpening(group) ? undefined : own.find(hasScores);
+    const session = (scoring?.turn ?? scoring?.scored)?.session;
     const all = session ? await withPlain(db, session, own, MOST_TURNS + 1, "analyze") : own;
-    members.set(group, all.length > MOST_TURNS ? own : all);
+    members.set(group, all.length > MOST_TURNS ? all.slice(0, own.length) : all);
   }
   return members;
 }
@@ -111,4 +134,28 @@ export async function readSession(db: Database, session: string, limit: number):
   const once = await summaries(db, sql`(SELECT DISTINCT run FROM turns WHERE key = ${key} LIMIT ${limit})`, "read");
   const members = once.filter((member) => groupsOf(member).includes(key));
   return withPlain(db, session, members, limit, "read");
+}
+
+/** Of the sessions that these rows of `turns` are in, those where they may hold or give scores. */
+export async function scoredSessionsOf(db: Database, rows: Sql): Promise<string[]> {
+  const query = sql`SELECT DISTINCT key FROM turns WHERE startsWith(key, ${dependentKey("s")}) AND (${rows})`;
+  return (await select<{ key: string }>(db, query, "upkeep")).map(({ key }) => key.slice(1));
+}
+
+/**
+ * Once every stored run has been analysed in `epoch`, a turn with an older summary has become plain, has lost its spans,
+ * or has only its verdicts left. Erases all but the last kind, and returns the sessions that they were in.
+ */
+export async function eraseOlderTurns(db: Database, epoch: number): Promise<string[]> {
+  const isOlder = sql`version < ${versionOf(epoch, 0)}`;
+  const sessions = new Set<string>();
+  for (const inShare of await sharesOf(db, "turns")) {
+    const frozen = sql`SELECT lower(hex(run_key)) AS id FROM slices WHERE version = ${FROZEN} AND ${inShare(sql`id`)}`;
+    const query = sql`SELECT run, JSONExtractString(summary, 'turn', 'session') AS session FROM turns FINAL
+      WHERE ${isOlder} AND JSONHas(summary, 'turn') AND ${inShare(sql`run`)} AND run GLOBAL NOT IN (${frozen})`;
+    const older = await select<{ run: string; session: string }>(db, query, "upkeep");
+    if (older.length > 0) await eraseListed(db, "turns", sql`run`, textList(older.map(({ run }) => run)), isOlder);
+    for (const { session } of older) if (session) sessions.add(sessionKey(session));
+  }
+  return [...sessions];
 }

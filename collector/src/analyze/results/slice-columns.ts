@@ -196,6 +196,7 @@ const SCORES: Columns<Slice["scores"][number]> = {
   name: label(({ name }) => name),
   value: float64(({ value }) => Number(value)),
   is_verdict: uint16(({ value }) => Number(typeof value === "boolean")),
+  of_session: uint16(({ ofSession }) => Number(ofSession === true)),
 };
 
 const isLive = ({ owner, isHead, spans, toolCalls, findings }: Slice) =>

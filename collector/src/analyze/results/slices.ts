@@ -14,7 +14,7 @@ export interface SliceOwner {
   received: number;
   /** Absent when the spans now belong to another run. The slices are then written empty. */
   run: Run | undefined;
-  scores: readonly Pick<Score, "name" | "value">[];
+  scores: readonly (Pick<Score, "name" | "value"> & { ofSession?: boolean })[];
   /** Whether it is in lists and counts of runs. An ordinary trace is not, nor a later stretch of a very long one. */
   isListed: boolean;
 }
@@ -31,7 +31,7 @@ export interface Slice {
   violations: { of: SchemaAttempt; violation: Violation; isFirstOfKeyword: boolean }[];
   findings: Finding[];
   /** A score has the time of its run. */
-  scores: Pick<Score, "name" | "value" | "time">[];
+  scores: (SliceOwner["scores"][number] & Pick<Score, "time">)[];
   gaps: Gap[];
 }
 

@@ -96,11 +96,11 @@ function arrivalOf({ ref, chunks, scores }: RunReading, turn: Arrival["turn"], v
   const session = scores.findLast((score) => score.session)?.session;
   const scored = session ? { session, scores: scores.map(({ name, value }) => ({ name, value })) } : undefined;
   if (chunks === 0 || stretch || !(turn || scored || members || chunks > 1)) return [];
-  const run = { key, traceIds, members };
+  const arrival = { run: { key, traceIds, members }, version, isNew: chunks === 1 && !members && !ref.place };
   // One that was given a place, even an empty one, has a summary that must follow.
   return turn && isPlain(turn) && !scored && !members && !ref.place
-    ? [{ run, plainIn: turn.session, version }]
-    : [{ run, turn, scored, version }];
+    ? [{ ...arrival, plainIn: turn.session }]
+    : [{ ...arrival, turn, scored }];
 }
 
 /** Analyses whole runs, and gives the rows that replace their old ones. */
@@ -125,13 +125,13 @@ export function resultsTask(
       loneCalls.push({ traceId: ref.key, version, call, chunks });
       continue;
     }
-    const scores = [...reading.scores, ...(ref.place?.scores ?? [])];
+    const scores = [...reading.scores, ...(ref.place?.scores ?? []).map((score) => ({ ...score, ofSession: true }))];
     results.add(
       { key: ref.key, run, scores, received, version, isListed: run?.isRun === true && !ref.stretch },
       everySpan,
       reading.bytes,
     );
-    arrivals.push(...arrivalOf(reading, alone && turnOf(alone, rules, ref.place), count));
+    arrivals.push(...arrivalOf(reading, alone && turnOf(alone, rules, ref.place), version));
   }
   results.flush();
 

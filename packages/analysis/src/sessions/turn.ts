@@ -15,6 +15,9 @@ export interface Place {
   scores?: Pick<Score, "name" | "value">[];
 }
 
+export const withScores = ({ scores: _, ...place }: Place, scores: Place["scores"] = []): Place =>
+  scores.length > 0 ? { ...place, scores } : place;
+
 /** All that a session needs to know of one run. It holds no text of the conversation. */
 export interface Turn {
   traceId: string;
