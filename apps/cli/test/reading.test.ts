@@ -52,6 +52,18 @@ describe("the command line", () => {
     expect(shown.stdout).toMatch(/✗ call \d refund_order: error.*\n +arguments .*\n +error .*currency is required/);
   });
 
+  test("refuses an option that would be ignored", async () => {
+    const refused = [
+      ["problems", "any", "--state", "open"],
+      ["sessions", "any", "--limit", "3"],
+      ["sessions", "--full"],
+    ];
+    for (const args of refused) {
+      const option = args.find((word) => word.startsWith("--")) ?? "";
+      expect(await run(...args)).toMatchObject({ status: 2, stderr: expect.stringContaining(`option '${option}'`) });
+    }
+  });
+
   test("shows what a tool threw beside the arguments that broke its schema", async () => {
     const { stdout } = await run("show", latest.stringAmount ?? "");
     expect(stdout).toMatch(/invalid +\/amount must be number.*\n +error .*answered 400/);

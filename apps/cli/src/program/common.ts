@@ -57,3 +57,9 @@ export const withGate = (command: Command) =>
 
 export const withExamples = (command: Command, ...examples: string[]) =>
   command.addHelpText("after", `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`);
+
+/** For options that mean nothing in this use of a command. */
+export function refuseOptions(command: Command, names: readonly string[], why: string): void {
+  const given = names.find((name) => command.getOptionValueSource(name) === "cli");
+  if (given) command.error(`error: option '--${given}' ${why}`);
+}

@@ -3,7 +3,15 @@ import { FINDING_KINDS, SCHEMA_KINDS } from "@toolglass/core/outcomes";
 import { describeViews } from "@toolglass/core/sql-views";
 import { type Command, Option } from "commander";
 import { listOption, timeOption } from "../options.ts";
-import { withExamples, withJson, withLimit, withRunFilters, withScope, withSenderFilters } from "./common.ts";
+import {
+  refuseOptions,
+  withExamples,
+  withJson,
+  withLimit,
+  withRunFilters,
+  withScope,
+  withSenderFilters,
+} from "./common.ts";
 
 const runs = () => import("../commands/runs.ts");
 const summaries = () => import("../commands/summaries.ts");
@@ -21,7 +29,8 @@ export function addReadingCommands(program: Command): void {
       .addOption(new Option("--state <state>", "only in this state").choices(["open", "resolved", "muted"])),
     "toolglass problems --since 2h",
     "toolglass problems 9f2c41d07be3a655",
-  ).action(async (id, options) => {
+  ).action(async (id, options, command) => {
+    if (id) refuseOptions(command, ["limit", "finding", "subject", "state"], "is for the list, not for one problem");
     const { listProblems, showProblem } = await summaries();
     await (id ? showProblem(id, options) : listProblems(options));
   });
@@ -47,9 +56,12 @@ export function addReadingCommands(program: Command): void {
       .option("--full", "print messages, arguments and results at length"),
     "toolglass sessions --flagged",
     "toolglass sessions chat-1042",
-  ).action(async (id, { full, ...options }) => {
+  ).action(async (id, options, command) => {
+    const ofList = ["since", "until", "model", "limit", "user", "flagged"];
+    if (id) refuseOptions(command, ofList, "is for the list, not for one session");
+    else refuseOptions(command, ["full"], "needs the id of a session");
     const { listSessions, showSession } = await summaries();
-    await (id ? showSession(id, { ...options, full }) : listSessions(options));
+    await (id ? showSession(id, options) : listSessions(options));
   });
 
   withExamples(
