@@ -42,6 +42,16 @@ describe("a call written as text", () => {
     ],
   ]);
 
+  test("costs no more among thousands of real calls", () => {
+    const told = story();
+    for (let index = 0; index < 4000; index++)
+      told.calls("refund", { order: `A${index}` }).says(`refund(order="${index % 2 ? "A0" : `A${index + 1}`}")`);
+    const began = process.cpuUsage();
+    const { modelCalls } = told.run();
+    expect(process.cpuUsage(began).user / 1000).toBeLessThan(2500);
+    expect(modelCalls.filter(({ outcome }) => outcome === "call_as_text")).toHaveLength(2000);
+  });
+
   test("is one problem for a model, names its tool, wastes the reply and is retried", () => {
     const run = story().says(WRITTEN).says('lookup(order="A")').calls("refund").run();
     expect(run.findings).toMatchObject([

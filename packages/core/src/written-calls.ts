@@ -52,7 +52,7 @@ function isCodeCall(text: string, start: number, end: number, written: string, s
   return /^\(\s*[)"'\d{]/.test(written) && around.replace(/```\w*|print\(|[\s`[\]);]/g, "") === "";
 }
 
-const wordsOf = (text: string) =>
+export const wordsOf = (text: string) =>
   text
     .replace(/<\/?[\w:]+|\bname=|\\[nrt"]/g, " ")
     .toLowerCase()
@@ -61,16 +61,19 @@ const wordsOf = (text: string) =>
 export interface Setting {
   /** The tool of this name, if it is on offer. */
   offered(name: string): { schema?: JsonObject } | undefined;
-  /** The arguments, as text, of each call of this tool that was really made. `undefined` is one that is not visible. */
-  made(name: string): Iterable<string | undefined>;
+  /**
+   * The arguments, as text, of each call of this tool that was really made. `undefined` is one that is not visible.
+   * Those that can be read and lack any of `words` may be left out.
+   */
+  made(name: string, words: readonly string[]): Iterable<string | undefined>;
 }
 
 function repeatsACall(name: string, written: string, { made }: Setting): boolean {
-  const words = wordsOf(written);
-  for (const sent of made(name)) {
+  const words = wordsOf(written).filter((word) => word !== "none");
+  for (const sent of made(name, words)) {
     if (sent === undefined || isObscured(sent)) return true;
     const known = new Set(wordsOf(sent));
-    if (words.every((word) => known.has(word) || word === "none")) return true;
+    if (words.every((word) => known.has(word))) return true;
   }
   return false;
 }

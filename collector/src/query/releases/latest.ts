@@ -7,6 +7,7 @@ import type { Cube } from "../cube.ts";
 import type { Store } from "../prompts/versions.ts";
 import type { Scoped } from "../scope.ts";
 import { readSample } from "./figures.ts";
+import { previousOfEach } from "./previous.ts";
 import { ofBoth } from "./sides.ts";
 
 const MOST_RELEASES = 10_000;
@@ -40,18 +41,12 @@ export async function readReleases(
     firstSeen: row.firstSeen ?? 0,
     lastSeen: row.lastSeen ?? 0,
   }));
-  const byPlace = groupBy(all, placeOf);
-  return all
+  return [...groupBy(all, placeOf).values()]
+    .flatMap((own) =>
+      Array.from(previousOfEach(own), ([release, previous]) => ({ ...release, previous: previous?.release ?? null })),
+    )
     .filter(({ lastSeen }) => lastSeen >= from)
-    .map((own) => {
-      // Of those that were still out when it came, the newest. After a rollback, that is not the one rolled back.
-      const until = ({ lastSeen }: typeof own) => Math.min(lastSeen, own.firstSeen);
-      const [previous] = (byPlace.get(placeOf(own)) ?? [])
-        .filter(({ firstSeen }) => firstSeen < own.firstSeen)
-        .sort((one, other) => until(other) - until(one) || other.firstSeen - one.firstSeen);
-      return { ...own, previous: previous?.release ?? null };
-    })
-    .sort((one, other) => other.firstSeen - one.firstSeen);
+    .sort((one, other) => other.firstSeen - one.firstSeen || other.lastSeen - one.lastSeen);
 }
 
 /**

@@ -1,31 +1,24 @@
 import type { Message } from "@toolglass/core/facts";
 import { isBlank, isUsersOwn, wasAnsweredIn } from "@toolglass/core/histories";
-import { asText } from "@toolglass/core/json";
 import { isOneOf, SILENT_FAILURES } from "@toolglass/core/outcomes";
 import { toolCalledInText } from "@toolglass/core/written-calls";
 import { byAgent } from "../agents.ts";
 import { isOff, type Rules } from "../rules.ts";
 import { type ModelCall, NONE, type ToolCall } from "../run.ts";
+import { MadeCalls } from "./made-calls.ts";
 
 // Replies that a provider delivered without complaint, and that did nothing for the user.
 
 /** How many replies back the user's last message is looked for. */
 const LOOK_BACK = 200;
 
-/** Newest first and one at a time, since a reply that tells of a call mostly tells of the last. */
-function* madeBefore(name: string, { fact, span }: ModelCall, toolCalls: readonly ToolCall[]) {
-  const own = toolCalls.filter((call) => call.time <= span.start && call.name === name);
-  const earlier = (fact.input ?? NONE).flatMap(({ proposals = [] }) => proposals.filter((call) => call.name === name));
-  for (const { arguments: sent } of [...earlier, ...own].reverse()) yield sent === undefined ? undefined : asText(sent);
-}
-
-function toolWrittenBy(call: ModelCall, toolCalls: readonly ToolCall[]): string | undefined {
+function toolWrittenBy(call: ModelCall, made: MadeCalls): string | undefined {
   const { reply, tools, verdict } = call.fact;
   if (verdict?.outcome === "call_as_text") return verdict.reason ?? "";
   if (!reply?.text || !tools?.definitions.size) return undefined;
   return toolCalledInText(reply.text, {
     offered: (name) => tools.definitions.get(name),
-    made: (name) => madeBefore(name, call, toolCalls),
+    made: (name, words) => made.before(call, name, words),
   });
 }
 
@@ -62,11 +55,12 @@ export function judgeSilentReplies(modelCalls: readonly ModelCall[], toolCalls: 
     turns ??= new Set(toolCalls.map(({ turn }) => turn));
     return turns.has(call);
   };
+  const made = new MadeCalls(toolCalls);
   for (const own of byAgent(modelCalls.filter(({ fact }) => !fact.embedding))) {
     own.forEach((call, index) => {
       const { outcome, attempt, calls, fact, span } = call;
       if (outcome !== "ok" || attempt || calls.length > 0 || fact.finish === "tool_calls") return;
-      const written = toolWrittenBy(call, toolCalls);
+      const written = toolWrittenBy(call, made);
       const found = written !== undefined ? "call_as_text" : isEmpty(own, index) ? "empty_reply" : undefined;
       if (!found || isOff(found, span, rules) || ledToACall(call)) return;
       call.outcome = found;
