@@ -99,7 +99,7 @@ test("a release that lost the cache is worse in cost, days after the one before,
   expect(comparison).toMatchObject({
     verdict: "worse",
     runs: { before: 40, after: 40 },
-    groups: [{ runName: "order *" }],
+    groups: [{ runName: "order <id>", isExactName: false }],
     edits: [{ of: "prompt", details: ["+ It is <…>."] }],
   });
   expect(worseIn(comparison)).toEqual(["cost", "medianCost", "cachedShare"]);

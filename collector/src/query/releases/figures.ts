@@ -1,4 +1,5 @@
 import type { RunFigures } from "@toolglass/analysis/compare/aspects";
+import { subjectOfRun } from "@toolglass/analysis/findings/cause";
 import { ADVISORY_KINDS } from "@toolglass/core/api/problems";
 import { DAY } from "@toolglass/core/durations";
 import { groupBy } from "@toolglass/core/group-by";
@@ -14,8 +15,11 @@ import type { Side } from "./sides.ts";
 const [MOST_OF_A_NAME, MOST_RUNS] = [5000, 10_000];
 
 /** Without ids, and without the model that a lone call is named after. */
-const NAME = sql`replaceRegexpAll(replaceRegexpOne(run_name, '^(chat|generate_content|text_completion|embeddings) \\\\S+$', '\\\\1'),
-  ${String.raw`\b(?:\d+|(?:[\w-]*\d){3}[\w-]*)\b`}, '*')`;
+const kindOf = (runName: string) =>
+  subjectOfRun(runName.replace(/^(chat|generate_content|text_completion|embeddings) \S+$/, "$1"));
+
+/** Only shares out the sample, which names that differ in a number must not fill. */
+const ROUGH_NAME = sql`replaceRegexpAll(run_name, ${String.raw`[\w-]*\d[\w-]*`}, '')`;
 
 const IS_HEAD = raw(sliceFlag("head"));
 const retriesIn = (kind: "modelCall" | "toolCall", column: string) =>
@@ -41,11 +45,11 @@ export async function readSample(db: Database, side: Side): Promise<Sample> {
   const others = filterConditions("runs", side.without ?? {}).map((condition) => sql`NOT ${condition}`);
   const heads = rowsIn("runs", [side], [inTime("runs", side), ...filterConditions("runs", side.filters), ...others]);
   const picked = sql`SELECT run_key ${heads} ORDER BY cityHash64(run_key, 'sample')
-    LIMIT ${MOST_OF_A_NAME} BY service, ${NAME} LIMIT ${MOST_RUNS}`;
+    LIMIT ${MOST_OF_A_NAME} BY service, ${ROUGH_NAME} LIMIT ${MOST_RUNS}`;
   const ofHead = (value: Sql) => sql`anyIf(${value}, ${IS_HEAD})`;
   const rows = await select<Row>(
     db,
-    sql`SELECT ${ofHead(sql`service`)} AS place, ${ofHead(NAME)} AS name, ${ofHead(sql`status`)} AS ending,
+    sql`SELECT ${ofHead(sql`service`)} AS place, ${ofHead(sql`run_name`)} AS name, ${ofHead(sql`status`)} AS ending,
         ${ofHead(sql`notEmpty(${RUN_GAPS})`)} AS hasGaps, ${ofHead(sql`model_call_count + tool_call_count`)} AS steps,
         if(${ofHead(sql`duration`)} < 0, NULL, ${ofHead(sql`duration`)}) AS durationMs,
         if(${ofHead(sql`cost`)} < 0 OR max(arrayExists((price, tokens) -> price < 0 AND tokens > 0, model_calls.cost, model_calls.input)),
@@ -59,7 +63,11 @@ export async function readSample(db: Database, side: Side): Promise<Sample> {
   );
   const [{ total } = { total: rows.length }] =
     rows.length < MOST_OF_A_NAME ? [] : await select<{ total: number }>(db, sql`SELECT count() AS total ${heads}`);
-  return { runs: rows.map(figuresOf), total, withGaps: rows.filter(({ hasGaps }) => hasGaps).length };
+  const runs = [...groupBy(rows, ({ name }) => name)].flatMap(([runName, own]) => {
+    const name = kindOf(runName);
+    return own.map((row) => figuresOf({ ...row, name, isRenamed: name !== runName }));
+  });
+  return { runs, total, withGaps: rows.filter(({ hasGaps }) => hasGaps).length };
 }
 
 function figuresOf({ place, ending, found, scored, ...figures }: Row): RunFigures {

@@ -5,6 +5,8 @@ import { type Estimator, mean, quantile, rate } from "./estimates.ts";
 export interface RunFigures {
   service: string;
   name: string;
+  /** Whether `name` differs from the one that the run gave. */
+  isRenamed?: boolean;
   status: string;
   /** Of any kind that is not advisory. */
   findings: number;

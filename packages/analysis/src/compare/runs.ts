@@ -95,6 +95,7 @@ export function compareRuns(
     return {
       service,
       runName: name,
+      isExactName: name !== "" && ![...before, ...after].some(({ isRenamed }) => isRenamed),
       runs: { before: before.length, after: after.length },
       verdict: groupVerdict(measures, Math.min(before.length, after.length)),
       measures: measures.map(({ leans: _, ...measure }) => measure),

@@ -29,6 +29,9 @@ export type ComparedMeasure = z.output<typeof comparedMeasure>;
 const comparedGroup = z.object({
   service: z.string(),
   runName: z.string().describe("With ids masked. Empty for the rare names together"),
+  isExactName: z
+    .boolean()
+    .describe("Whether all its runs have that very name, so that the filter `runName` finds them"),
   runs: sides(count),
   verdict,
   measures: z.array(comparedMeasure),

@@ -24,13 +24,11 @@ const INKS = {
 };
 
 function sideColumn(
-  { service, runName }: ComparedGroup,
+  { service, runName, isExactName }: ComparedGroup,
   compared: Compared,
   side: "before" | "after",
 ): Column<ComparedMeasure> {
-  // A masked name is no run's own.
-  const isExact = !/^(|chat|generate_content|text_completion|embeddings)$|\*/.test(runName);
-  const runs = { ...compared[side].runs, service, ...(isExact && { runName }) };
+  const runs = { ...compared[side].runs, service, ...(isExactName && { runName }) };
   return {
     header: side === "before" ? "Before" : "After",
     hint: `${compared[side].name}, with its 95% interval`,
