@@ -50,7 +50,7 @@ function apiOf(collector: Collector, { workspaces, access, settings, grpcPort }:
     open: (name) => workspaces.use(name),
   });
   serveSummaries(api, { db, cube });
-  serveRuns(api, { runSearch, runs });
+  serveRuns(api, { db, runSearch, runs });
   serveRules(api, { db, runSearch, runs }, collector.config.rules);
   serveSchemas(api, { db, cube, runSearch, runs });
   serveReleases(api, { db, cube });

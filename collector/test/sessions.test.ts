@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { analyseAll } from "@toolglass/analysis/links/runs";
 import { alertsRoute } from "@toolglass/core/api/alerts";
 import { problemsRoute } from "@toolglass/core/api/problems";
-import { runRoute, runsRoute } from "@toolglass/core/api/runs";
+import { runExistsRoute, runRoute, runsRoute } from "@toolglass/core/api/runs";
 import { addScoreRoute, reviewRoute, scoreContrastRoute } from "@toolglass/core/api/scores";
 import { sessionsRoute, transcriptRoute } from "@toolglass/core/api/sessions";
 import { DAY } from "@toolglass/core/durations";
@@ -156,6 +156,7 @@ describe("a score", () => {
     await add({ traceId, name: "thumbs", value: true, id: "vote" });
     await add({ traceId: traceId.toUpperCase(), name: "thumbs", value: false, id: "vote", comment: "Wrong shelf" });
     await expect(runAt(traceId)).rejects.toMatchObject({ status: 404 });
+    expect(await toolglass.client.call(runExistsRoute, { traceId })).toEqual({ exists: false });
     const evaluation = (name: string, rest: Values) => ({ "gen_ai.evaluation.name": name, ...rest });
     const [relevance, grounded] = new Trace().add(
       "",
@@ -181,6 +182,7 @@ describe("a score", () => {
     expect(valuesOf(run)).toEqual(["grounded false", "relevance 0.25", "review true", "stars 2", "thumbs false"]);
     expect(JSON.stringify(run.scores)).not.toContain("ada@");
     expect(run.spanCount).toBe(spans.length);
+    expect(await toolglass.client.call(runExistsRoute, { traceId })).toEqual({ exists: true });
     for (const bad of [
       { name: "x", value: 1 },
       { traceId, name: "x", value: "good" },
@@ -314,6 +316,7 @@ test.runIf(IS_LONG)(
       const session = await client.call(transcriptRoute, { id: "old" });
       expect(session).toMatchObject({ turns: 4, findings: [REPEAT], scores: [{ value: 2 }, { value: 2 }] });
       expect(session.runs[3].findings).toHaveLength(1);
+      expect(await client.call(runExistsRoute, { traceId: chat[0].id })).toEqual({ exists: true });
       expect(JSON.stringify(session)).not.toContain("Quillon");
     });
     await after(3, { days: 2 }, ({ output }) => until(() => output().includes("Removed old runs")));

@@ -1,5 +1,4 @@
-import { ApiError } from "@toolglass/core/api/client";
-import { runRoute } from "@toolglass/core/api/runs";
+import { runExistsRoute } from "@toolglass/core/api/runs";
 import { useRouter } from "next/navigation";
 import { client } from "./data.ts";
 import { traceIdIn } from "./trace-id.ts";
@@ -15,12 +14,9 @@ export function useOpenTrace(): (text: string) => Promise<boolean> {
   return async (text) => {
     const traceId = traceIdIn(text);
     if (!traceId) return false;
-    // On any other failure, the run's page says what went wrong.
-    const isUnknown = await client.call(runRoute, { traceId }).then(
-      () => false,
-      (error) => error instanceof ApiError && error.status === 404,
-    );
-    if (!isUnknown) router.push(runHref(traceId));
-    return !isUnknown;
+    // On a failure, the run's page says what went wrong.
+    const { exists } = await client.call(runExistsRoute, { traceId }).catch(() => ({ exists: true }));
+    if (exists) router.push(runHref(traceId));
+    return exists;
   };
 }

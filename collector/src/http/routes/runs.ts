@@ -1,15 +1,24 @@
 import { replayCasesRoute } from "@toolglass/core/api/replay";
 import { runNextRoute, runPartRoute } from "@toolglass/core/api/run-part";
-import { runCountRoute, runOtlpRoute, runRoute, runsRoute, spanRoute } from "@toolglass/core/api/runs";
+import { runCountRoute, runExistsRoute, runOtlpRoute, runRoute, runsRoute, spanRoute } from "@toolglass/core/api/runs";
 import { readReplayCases } from "../../query/replay-cases.ts";
+import { runExists } from "../../query/run-exists.ts";
 import { type RunReader, traceIdOf } from "../../query/runs/reader.ts";
 import type { RunSearch } from "../../query/runs/search.ts";
+import type { Database } from "../../store/database.ts";
 import { type Router, streamOf } from "../router.ts";
 
-export function serveRuns(router: Router, { runSearch, runs }: { runSearch: RunSearch; runs: RunReader }): void {
+interface Parts {
+  db: Database;
+  runSearch: RunSearch;
+  runs: RunReader;
+}
+
+export function serveRuns(router: Router, { db, runSearch, runs }: Parts): void {
   router.serve(runsRoute, (search) => runSearch.list(search));
   router.serve(runCountRoute, (search) => runSearch.count(search));
   router.serve(runRoute, (input) => runs.read("detail", input));
+  router.serve(runExistsRoute, async ({ traceId }) => ({ exists: await runExists(db, traceIdOf(traceId)) }));
   router.serve(runPartRoute, (input) => runs.read("part", input));
   router.serve(runNextRoute, (input) => runs.read("next", input));
   router.serve(spanRoute, (input) => runs.read("span", input));

@@ -232,6 +232,13 @@ const byTraceId = z.object({ traceId: z.string() });
 
 export const runRoute = route({ path: "/runs/{traceId}", summary: "One run", input: byTraceId, output: runDetail });
 
+export const runExistsRoute = route({
+  path: "/runs/{traceId}/exists",
+  summary: "Whether there is such a run. Unlike opening it, this costs the same for a run of any size",
+  input: byTraceId,
+  output: z.object({ exists: z.boolean() }),
+});
+
 export const spanRoute = route({
   path: "/runs/{traceId}/spans/{spanId}",
   summary: "One span's attributes and events, as text",
