@@ -6,7 +6,8 @@ import { piecesOfTranscript } from "../../apps/cli/src/files/transcript-spans.ts
 import { flush, init, observeFetch, run } from "../../packages/sdk/src/index.ts";
 import { startSink } from "../../packages/sdk/test/sink.ts";
 import { outcomesOf, runOf, Trace } from "../dialects/trace.ts";
-import { EXCHANGES, type Step } from "./exchanges.ts";
+import type { Step } from "./exchanges/exchange.ts";
+import { EXCHANGES } from "./exchanges/index.ts";
 
 // The same bodies must give the same answer, whichever way they reach Toolglass.
 
