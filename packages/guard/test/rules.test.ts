@@ -24,6 +24,7 @@ function shop(confirm = false) {
       confirm,
       async execute({ order }) {
         if (order === "gone") throw new Error("No such order");
+        if (order === "void") return { error: "No such order" };
         ran.push(`${name} ${order}`);
       },
     }),
@@ -31,10 +32,10 @@ function shop(confirm = false) {
   return { ran, tools };
 }
 
-const settings = (server: any, tools: any, messages: any) => ({
+const settings = (server: any, tools: any, messages: any, policy = {}) => ({
   model: server.chat("gpt-5"),
   messages,
-  tools: toAiSdkTools(tools, { rules }),
+  tools: toAiSdkTools(tools, { rules, ...policy }),
   stopWhen: stepCountIs(9),
 });
 const graph = ({ connection: { baseURL, apiKey } }: any, tools: any, options: object) =>
@@ -80,6 +81,15 @@ describe.each(Object.entries(LOOPS))("in %s", (_, loop) => {
     );
   });
 
+  it("a call whose result is an error meets no after", async () => {
+    const { ran, tools } = shop();
+    const [lookup, refund] = ["lookup", "refund"].map((name): [string, object] => [name, { order: "void" }]);
+    const server = await scripted([calls(lookup, refund), calls(refund), DONE]);
+    await loop(server, tools, [ASKED]);
+    const told = server.requests.slice(1).map(({ toolResults }) => toolResults.at(-1)?.content);
+    expect([ran, told]).toEqual([[], [expect.stringContaining("look-first"), expect.stringContaining("look-first")]]);
+  });
+
   it("an earlier turn meets an after, and counts toward no atMost", async () => {
     const { ran, tools } = shop();
     const server = await scripted([calls(["lookup", A], ["mail", A]), DONE, calls(["refund", A], ["mail", B]), DONE]);
@@ -87,6 +97,14 @@ describe.each(Object.entries(LOOPS))("in %s", (_, loop) => {
     await loop(server, tools, [...history, ASKED]);
     expect(ran).toEqual(["lookup A", "mail A", "refund A", "mail B"]);
   });
+});
+
+it("in the AI SDK's loop, a failure meets no after however it is worded", async () => {
+  const { ran, tools } = shop();
+  const server = await scripted([calls(["lookup", GONE]), calls(["refund", GONE]), DONE]);
+  const format = ({ status }: any) => `The call is ${status === "denied" ? status : "over"}`;
+  await generateText(settings(server, tools, [ASKED], { format }));
+  expect([ran, server.requests[2]?.toolResults.at(-1)?.content]).toEqual([[], "The call is denied"]);
 });
 
 it.each(["v1", "v2"])("atMost holds across the interrupts of LangGraph's %s", async (version) => {
@@ -116,6 +134,11 @@ it.each([
   [{ tool: "refund", after: "lookup" }, /not among/],
   [{ tool: "refund", atmost: 1 }, /needs after/],
   [{ tool: "refund", arguments: { amount: { maximum: 5 } } }, /must be a JSON Schema/],
+  [{ tool: "refund", arguments: { properties: { order: { pattern: "^(?!test)" } } } }, /linear time/],
+  [
+    { tool: "refund", arguments: { dependentSchemas: { note: { propertyNames: { pattern: "(?!x)" } } } } },
+    /linear time/,
+  ],
 ])("refuses the rule %j", (rule: any, message) =>
   expect(() => toAiSdkTools(shop().tools, { rules: [{ name: "r", ...rule }] })).toThrow(message),
 );

@@ -3,7 +3,7 @@ import { digitsAt } from "@toolglass/core/long-integers";
 import { memberOf } from "@toolglass/core/pointer";
 import type { UserRule } from "@toolglass/core/user-rules";
 import { CONSTRAINTS } from "./keywords.ts";
-import { validate, whyUnusable } from "./validate.ts";
+import { validate, whyUnenforceable } from "./validate.ts";
 
 // The user's own rules. Analysis holds finished runs against them, and the guard each call before it runs.
 
@@ -117,6 +117,6 @@ export function faultInRule({ arguments: schema }: UserRule): string | undefined
   if (!schema) return undefined;
   const constrains = Object.keys(schema).some((keyword) => CONSTRAINTS.has(keyword));
   return constrains
-    ? whyUnusable(schema)
+    ? whyUnenforceable(schema)
     : "must be a JSON Schema, such as { properties: { amount: { maximum: 500 } } }";
 }

@@ -1,20 +1,24 @@
-import type { JsonObject } from "@toolglass/core/json";
+import { isObject, type JsonObject } from "@toolglass/core/json";
 import { LOWER_BOUNDS, UPPER_BOUNDS } from "./keywords.ts";
 import { type Obstacle, type Provider, portability } from "./portability.ts";
 import { subschemas } from "./walk.ts";
 
 /** These narrow a value and leave its shape alone, so strict mode still holds when only the app enforces them. */
-const CONSTRAINTS = new Set([...LOWER_BOUNDS, ...UPPER_BOUNDS, "multipleOf", "uniqueItems", "pattern", "format"]);
+const NARROWING = new Set([...LOWER_BOUNDS, ...UPPER_BOUNDS, "multipleOf", "uniqueItems", "pattern", "format"]);
 
 /** Its keys are declared in several places, and closing one of them would forbid the others'. */
 const isComposed = (node: JsonObject) =>
   Boolean(node.allOf || (node.properties && (node.anyOf || node.oneOf || node.if || node.$ref)));
 
+/** It puts a question to some of an object's keys, and closing that subschema would change the answer. */
+const testsKeys = (node: JsonObject) =>
+  [node.not, node.if, node.contains].some((test) => isObject(test) && (test.properties ?? test.$ref ?? test.anyOf));
+
 /** A copy whose objects take no undeclared keys. zod leaves them open, and strict modes refuse that. */
 export function closed(schema: JsonObject): JsonObject {
   const copy = structuredClone(schema);
   const nodes = subschemas(copy).map(({ node }) => node);
-  if (nodes.some(isComposed)) return copy;
+  if (nodes.some((node) => isComposed(node) || testsKeys(node))) return copy;
   for (const node of nodes) {
     if (node.properties && node.unevaluatedProperties === undefined) node.additionalProperties ??= false;
   }
@@ -36,7 +40,7 @@ function loosen(node: JsonObject, keyword: string): void {
   const value = node[keyword];
   if (value === undefined) return;
   if (keyword === "oneOf" && !node.anyOf) node.anyOf = value;
-  else if (!CONSTRAINTS.has(keyword)) return;
+  else if (!NARROWING.has(keyword)) return;
   else node.description = `${node.description ?? ""} (${keyword}: ${JSON.stringify(value)})`.trimStart();
   delete node[keyword];
 }

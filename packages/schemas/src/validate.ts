@@ -2,6 +2,7 @@ import type { Violation } from "@toolglass/core/facts";
 import { isObject, type Json, type JsonObject } from "@toolglass/core/json";
 import type { ValidateFunction } from "ajv";
 import { LRUCache } from "lru-cache";
+import { linearPattern } from "./patterns.ts";
 import { Context, compileForAllErrors, compileForFirstError } from "./validator/compile.ts";
 import { explain } from "./validator/explain.ts";
 import { OverBudget, type Survey, survey } from "./validator/survey.ts";
@@ -76,6 +77,16 @@ function violationsOf(checker: Checker, value: Json): Violation[] | undefined {
 export function whyUnusable(schema: JsonObject): string | undefined {
   const plan = planOf(schema);
   return plan instanceof Error ? plan.message : undefined;
+}
+
+/** Why a value that breaks this schema might still pass, if so. */
+export function whyUnenforceable(schema: JsonObject): string | undefined {
+  const plan = planOf(schema);
+  if (plan instanceof Error) return plan.message;
+  const { patterns, skipsUnevaluated } = plan.survey;
+  const pattern = [...patterns].find((source) => typeof source !== "string" || !linearPattern(source));
+  if (pattern !== undefined) return `the pattern ${pattern} cannot be matched in linear time`;
+  return skipsUnevaluated ? "unevaluated keys and items cannot be told beside if or contains" : undefined;
 }
 
 /** Whether it is only its size, or that of its patterns, that makes the schema unusable. */

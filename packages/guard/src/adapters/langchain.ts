@@ -4,7 +4,7 @@ import { DynamicStructuredTool, type ToolRunnableConfig } from "@langchain/core/
 import { toJsonText, toText } from "../json.ts";
 import { byName } from "../tools/by-name.ts";
 import { orThrow, type Presentation, present } from "../tools/present.ts";
-import { checkedRules } from "../tools/rules.ts";
+import { checkedRules, either } from "../tools/rules.ts";
 import type { GuardedTool, Policy, Rule } from "../tools/types.ts";
 import { underRules } from "./langgraph-rules.ts";
 
@@ -20,11 +20,7 @@ export function toLangChainTools<Context = undefined>(
       const call = { id: toolCall?.id ?? randomUUID(), arguments: toJsonText(input) };
       const outcome = orThrow(
         await inTurn(state, call.id, (byRules) =>
-          guarded.propose(call, {
-            ...policy,
-            signal,
-            forbid: (name, args) => byRules?.(name, args) ?? policy.forbid?.(name, args),
-          }),
+          guarded.propose(call, { ...policy, signal, forbid: either(byRules, policy.forbid) }),
         ),
       );
       const content = toText(await present(outcome, policy));

@@ -2,7 +2,7 @@ import { AIMessage, type BaseMessage, HumanMessage, ToolMessage } from "@langcha
 import type { UserRule } from "@toolglass/core/user-rules";
 import type { ModelMessage } from "ai";
 import { toText } from "../json.ts";
-import { type Forbid, forbiddenBy, pastOf, Steps } from "../tools/rules.ts";
+import { either, type Forbid, forbiddenBy, pastOf, Steps } from "../tools/rules.ts";
 import type { CallOutcome } from "../tools/types.ts";
 
 /** As much of a message as rules look at. */
@@ -63,7 +63,7 @@ export function underRules(rules: readonly UserRule[]) {
         .map(({ name, args }) => ({ ok: true, status: "executed", tool: name, arguments: args }) as const);
       const byRules = forbiddenBy(rules, pastOf(messages, since));
       const byLimits = forbiddenBy(limits, pastOf(messages, [...since, ...presumed]));
-      return propose((name, args) => byRules(name, args) ?? byLimits(name, args));
+      return propose(either(byRules, byLimits));
     });
   };
 }

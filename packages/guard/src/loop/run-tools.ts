@@ -1,12 +1,12 @@
 import type { UserRule } from "@toolglass/core/user-rules";
 import { run } from "@toolglass/sdk";
-import { messageOf, toJsonText } from "../json.ts";
+import { messageOf } from "../json.ts";
 import { askModel, messagesOf, type ProposedCall } from "../model.ts";
 import { requireCount } from "../options.ts";
 import { byName } from "../tools/by-name.ts";
 import { WAITING } from "../tools/pipeline.ts";
-import { orThrow, present } from "../tools/present.ts";
-import { checkedRules, forbiddenBy } from "../tools/rules.ts";
+import { orThrow, outputOf, present } from "../tools/present.ts";
+import { checkedRules, either, forbiddenBy } from "../tools/rules.ts";
 import { parseArguments } from "../tools/screen.ts";
 import type { CallNotDone, CallOutcome, GuardedTool, Policy } from "../tools/types.ts";
 import { endsInCycle } from "./cycles.ts";
@@ -147,8 +147,7 @@ async function handle({ request, tools, rules, progress }: Loop, call: ProposedC
   const approve: Policy<unknown>["approve"] = (approval) =>
     resume && approval.id === progress.awaiting ? resume.approved : request.approve?.(approval);
   const { messages, calls } = progress;
-  const byRules = forbiddenBy(rules, { messages, runStart: messages.length, since: calls });
-  const forbid: Policy<unknown>["forbid"] = (name, args) => byRules(name, args) ?? request.forbid?.(name, args);
+  const forbid = either(forbiddenBy(rules, { messages, runStart: messages.length, since: calls }), request.forbid);
   return tool.propose(call, { context, ledger, audit, signal, approve, forbid });
 }
 
@@ -174,10 +173,7 @@ const notDone = (call: ProposedCall, status: CallNotDone["status"], message: str
 });
 
 function record({ calls, messages }: Progress, outcome: CallOutcome, reply: unknown): void {
-  const output =
-    typeof reply === "string"
-      ? ({ type: outcome.ok ? "text" : "error-text", value: reply } as const)
-      : ({ type: outcome.ok ? "json" : "error-json", value: JSON.parse(toJsonText(reply)) } as const);
+  const output = outputOf(reply, outcome.ok);
   calls.push(outcome);
   messages.push({
     role: "tool",

@@ -2,12 +2,8 @@ import type { Violation } from "@toolglass/core/facts";
 import type { Json, JsonObject } from "@toolglass/core/json";
 import { isObscured } from "@toolglass/core/marks";
 import { placeOf } from "@toolglass/core/pointer";
-import { entriesOf } from "@toolglass/schemas/keywords";
-import { linearPattern } from "@toolglass/schemas/patterns";
 import { closed } from "@toolglass/schemas/strict";
-import { validate, whyUnusable } from "@toolglass/schemas/validate";
-import { survey } from "@toolglass/schemas/validator/survey";
-import { subschemas } from "@toolglass/schemas/walk";
+import { validate, whyUnenforceable } from "@toolglass/schemas/validate";
 import { toJsonText } from "../json.ts";
 import type { Issue, Schema, StandardIssue, StandardSchema } from "./types.ts";
 
@@ -78,7 +74,7 @@ function explain({ message, path = [] }: StandardIssue, known: Violation[]): Vio
 /** The shared validator lets pass what it cannot judge, which suits telemetry. Here that must be a refusal. */
 function jsonContract(schema: object): Contract {
   const json = copyOf(schema);
-  const fault = whyUnusable(json) ?? uncheckablePattern(json) ?? uncheckableKeyword(json);
+  const fault = whyUnenforceable(json);
   if (fault) throw new TypeError(`This JSON Schema cannot be enforced: ${fault}`);
   return {
     json,
@@ -91,13 +87,3 @@ function jsonContract(schema: object): Contract {
     },
   };
 }
-
-function uncheckablePattern(json: JsonObject): string | undefined {
-  const pattern = subschemas(json)
-    .flatMap(({ node }) => [node.pattern, ...entriesOf(node.patternProperties).map(([source]) => source)])
-    .find((source) => typeof source === "string" && !linearPattern(source));
-  return pattern ? `the pattern ${pattern} cannot be matched in linear time` : undefined;
-}
-
-const uncheckableKeyword = (json: JsonObject) =>
-  survey(json).skipsUnevaluated ? "unevaluated keys and items cannot be told beside if or contains" : undefined;

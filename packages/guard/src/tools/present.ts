@@ -1,3 +1,4 @@
+import { toJsonText } from "../json.ts";
 import type { CallOutcome } from "./types.ts";
 
 export interface Presentation {
@@ -33,3 +34,9 @@ export async function present(outcome: CallOutcome, { format }: Presentation): P
   const standard = standardReply(outcome);
   return format ? format(outcome, standard) : standard;
 }
+
+/** A reply as the AI SDK's messages hold it. */
+export const outputOf = (reply: unknown, isDone: boolean) =>
+  typeof reply === "string"
+    ? ({ type: isDone ? "text" : "error-text", value: reply } as const)
+    : ({ type: isDone ? "json" : "error-json", value: JSON.parse(toJsonText(reply)) } as const);

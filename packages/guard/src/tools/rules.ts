@@ -25,8 +25,10 @@ export function checkedRules(rules: readonly Rule[], tools: ReadonlyMap<string, 
   });
 }
 
+const isAnError = (result: unknown) => saysError(jsonOf(result) ?? null);
+
 const wentWell = ({ output }: ToolResultPart) =>
-  /^(?:text|json|content)$/.test(output.type) && !("value" in output && saysError(jsonOf(output.value) ?? null));
+  /^(?:text|json|content)$/.test(output.type) && !("value" in output && isAnError(output.value));
 
 function goodCallsIn(messages: readonly ModelMessage[]) {
   const proposed = new Map<string, unknown>();
@@ -45,7 +47,7 @@ function goodCallsIn(messages: readonly ModelMessage[]) {
 export interface Past {
   messages: readonly ModelMessage[];
   runStart: number;
-  since: readonly Pick<CallOutcome, "ok" | "status" | "tool" | "arguments">[];
+  since: readonly (Pick<CallOutcome, "ok" | "status" | "tool" | "arguments"> & { result?: unknown })[];
 }
 
 /** Says why the rules forbid a call after this past, if they do. */
@@ -63,8 +65,9 @@ export function forbiddenBy(rules: readonly UserRule[], { messages, runStart, si
     const conduct = new Conduct(own);
     for (const call of goodCallsIn(messages.slice(0, runStart))) conduct.madeBefore(call);
     for (const call of goodCallsIn(messages.slice(runStart))) conduct.made(call);
-    for (const { ok, status, tool, arguments: given } of since) {
-      if (ok) conduct[status === "replayed" ? "madeBefore" : "made"]({ name: tool, arguments: jsonOf(given) });
+    for (const { ok, status, tool, arguments: given, result } of since) {
+      if (ok && !isAnError(result))
+        conduct[status === "replayed" ? "madeBefore" : "made"]({ name: tool, arguments: jsonOf(given) });
     }
     const [breach] = conduct.breachesBy({ name, arguments: sent });
     return breach && `${breach.message} (the rule ${breach.rule.name})`;
@@ -72,6 +75,12 @@ export function forbiddenBy(rules: readonly UserRule[], { messages, runStart, si
 }
 
 export type Forbid = NonNullable<Policy<unknown>["forbid"]>;
+
+/** Gives the first reason that any of them has. */
+export const either =
+  (...checks: (Forbid | undefined)[]): Forbid =>
+  (name, args) =>
+    checks.reduce<string | undefined>((reason, check) => reason ?? check?.(name, args), undefined);
 
 /** A framework runs the calls of one step at once. Under rules they take turns, so that each sees those before it. */
 export class Steps {
