@@ -4,6 +4,7 @@ import { liveScene, type StoryName, scenesOfWeek } from "./scenes.ts";
 import { openStage } from "./stage.ts";
 
 const RUNS_PER_DELIVERY = 100;
+const WEEK_SEED = 1;
 
 export interface Target {
   url: string;
@@ -13,7 +14,6 @@ export interface Target {
 export interface WeekOptions extends Target {
   /** 200 are enough to show every incident. */
   runs?: number;
-  seed?: number;
   /** The end of the week. */
   now?: number;
   onProgress?(done: number, total: number): void;
@@ -21,8 +21,8 @@ export interface WeekOptions extends Target {
 
 /** Sends a week of runs, and gives the trace id of the latest run of each story once the collector has them all. */
 export async function fillWeek(options: WeekOptions): Promise<Record<StoryName, string>> {
-  const { url, ingestKey, runs = 1500, seed = 1, now = Date.now(), onProgress } = options;
-  const scenes = scenesOfWeek(createRandom(seed), runs, now);
+  const { url, ingestKey, runs = 1500, now = Date.now(), onProgress } = options;
+  const scenes = scenesOfWeek(createRandom(WEEK_SEED), runs, now);
   const stage = await openStage({ url, ingestKey });
   const latest = {} as Record<StoryName, string>;
   try {
