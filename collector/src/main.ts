@@ -65,6 +65,8 @@ export async function serve(): Promise<never> {
   // Our heaps are small and their contents short-lived. By default V8 would collect each in full several times a second.
   setFlagsFromString("--heap-growing-percent=400");
   setFlagsFromString("--no-allocation-site-pretenuring");
+  // Our loops are many and short, so a second copy of each only gives the compiler and the caches more to do.
+  setFlagsFromString("--no-turbo-loop-peeling");
   const signalled = new Promise<undefined>((resolve) => {
     for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => resolve(undefined));
   });

@@ -103,35 +103,35 @@ export function lists<Row, Item>(
   getItems: Get<Row, readonly Item[]>,
   columns: Columns<Item>,
 ): Columns<Row> {
-  // The columns are given the same rows in turn, and share their items.
-  let last: { rows: readonly Row[]; items: Item[]; ends: number[] } | undefined;
-  const flatten = (rows: readonly Row[]) => {
-    if (last?.rows === rows) return last;
-    last = { rows, items: [], ends: [] };
-    for (const row of rows) {
-      for (const item of getItems(row)) last.items.push(item);
-      last.ends.push(last.items.length);
-    }
-    return last;
-  };
-  const listOf = (column: Column<Item>): Column<Row> => ({
+  // A block makes its columns' writers in turn, and gives them the same rows in turn. The first works for all of them.
+  let shared: { offsets: Output; items: Item[] };
+  const listOf = (column: Column<Item>, isFirst: boolean): Column<Row> => ({
     type: `Array(${column.type})`,
     isLabel: column.isLabel,
     writer() {
-      const [offsets, members] = [new Output(), column.writer()];
+      if (isFirst) shared = { offsets: new Output(), items: [] };
+      const [list, members] = [shared, column.writer()];
       let count = 0;
+      function flatten(rows: readonly Row[]): void {
+        list.items = [];
+        for (const row of rows) {
+          for (const item of getItems(row)) list.items.push(item);
+          list.offsets.uint64(count + list.items.length);
+        }
+        count += list.items.length;
+      }
       return {
         add(rows) {
-          const { items, ends } = flatten(rows);
-          for (const end of ends) offsets.uint64(count + end);
-          count += items.length;
-          if (items.length > 0) members.add(items);
+          if (isFirst) flatten(rows);
+          if (list.items.length > 0) members.add(list.items);
         },
-        finish: (out) => members.finish(out.copy(offsets.written())),
+        finish: (out) => members.finish(out.copy(list.offsets.written())),
       };
     },
   });
-  return Object.fromEntries(Object.entries(columns).map(([key, column]) => [name + key, listOf(column)]));
+  return Object.fromEntries(
+    Object.entries(columns).map(([key, column], index) => [name + key, listOf(column, index === 0)]),
+  );
 }
 
 export class Block<Row> {

@@ -10,6 +10,7 @@ const TELLING = [
 const MOST_WORDS = 8;
 const DEEPEST = 4;
 const BLOB = /(?:data:[\w/+.-]{1,60};base64,)?(?:\[blob:\w+:\d+\]|(?<![\w+/])[A-Za-z\d+/]{200}[A-Za-z\d+/]*={0,2})/g;
+const mayHoldBlob = (text: string) => text.length >= 200 || text.includes("[blob:");
 
 function collect(value: Json | undefined, words: Set<string>, path: string[]): void {
   if (words.size >= MOST_WORDS || path.length > DEEPEST) return;
@@ -20,7 +21,8 @@ function collect(value: Json | undefined, words: Set<string>, path: string[]): v
     if (typeof status === "number" && status >= 400) words.add(`status ${status}`);
     // Outside an error, `type` names the kind of a content block.
     const isInError = path.some((key) => key.startsWith("error"));
-    for (const key of TELLING) if (key !== "type" || isInError) collect(value[key], words, [...path, key]);
+    for (const key of TELLING)
+      if (key in value && (key !== "type" || isInError)) collect(value[key], words, [...path, key]);
   } else if (value !== true && !isPlaceholder(value)) {
     words.add(typeof value === "number" ? `code ${value}` : String(value));
   }
@@ -34,5 +36,6 @@ export function errorWordsOf(content: Json): string {
   const words = new Set<string>();
   if (typeof content !== "string") collect(content, words, []);
   else collect(/^\s*\[\s*\{/.test(content) ? listIn(content) : printedFields(content), words, []);
-  return (words.size > 0 ? [...words].join(": ") : asText(content)).replace(BLOB, "").trim();
+  const text = words.size > 0 ? [...words].join(": ") : asText(content);
+  return (mayHoldBlob(text) ? text.replace(BLOB, "") : text).trim();
 }

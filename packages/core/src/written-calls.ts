@@ -24,6 +24,13 @@ const MARKUP = new RegExp(
 const NAME_LAST = new RegExp(String.raw`\}\s{0,9},\s{0,40}"name"\s{0,9}:\s{0,9}"${NAME}"\s{0,9}\}`, "g");
 const CODE = new RegExp(String.raw`(?<![\w.$-])${NAME}(?=\()`, "g");
 
+/** What each of those needs, which prose seldom has and which is many times quicker to look for. */
+const HINTS = new Map([
+  [MARKUP, /["']\s{0,9}:|<|\[T|=f|n Input:/],
+  [NAME_LAST, /"name"/],
+  [CODE, /\((?<=[\w.-].)/],
+]);
+
 /** A tool's definition has the same keys as its call. */
 const IS_SCHEMA = /^\{\s*["'](?:type["']\s*:\s*["'](?:object|dict)|properties)["']/;
 const KEYWORD_ARGUMENT = /^\(\s*(?:\{\s*)?["']?(\w+)["']?\s*[=:]\s*(?:["'[{\d-]|[Tt]rue|[Ff]alse|None|null)/;
@@ -82,7 +89,8 @@ function repeatsACall(name: string, written: string, { made }: Setting): boolean
 export function toolCalledInText(reply: string, setting: Setting): string | undefined {
   const text = reply.slice(0, READ_CHARACTERS);
   let left = MOST_CANDIDATES;
-  for (const pattern of [MARKUP, NAME_LAST, CODE]) {
+  for (const [pattern, hint] of HINTS) {
+    if (!hint.test(text)) continue;
     for (const match of text.matchAll(pattern)) {
       const name = match.slice(1).find(Boolean) ?? "";
       const tool = setting.offered(name);

@@ -36,10 +36,6 @@ const offsetOf = (time: number) => time - Math.floor(time / BUCKET_MS) * BUCKET_
 const bit = (isSet: unknown, value: number) => (isSet ? value : 0);
 const tokens = (count = 0) => Math.min(count, 2 ** 32 - 1);
 
-/** A call's own payer. Where it has none, queries take the run's. */
-const payer = (name: keyof Labels) =>
-  label<ModelCall>(({ span, ancestry }) => span.labels?.[name] ?? ancestry.labels?.[name]);
-
 const labelsColumn = <Row>(get: (row: Row) => Labels | undefined) =>
   label<Row>((row) => ownLabelsJson(get(row)), Number.POSITIVE_INFINITY);
 
@@ -77,11 +73,12 @@ const MODEL_CALLS: Columns<ModelCall> = {
   retried: float64(retryCost),
   cache_miss: label(({ cacheMiss }) => cacheMiss?.cause),
   cache_loss: float64(({ cacheMiss }) => cacheMiss?.lossUsd ?? 0),
-  team: payer("team"),
-  project: payer("project"),
-  key_id: payer("keyId"),
-  account: payer("account"),
-  user: payer("user"),
+  // A call's own payer. Where it has none, queries take the run's.
+  team: label(({ span, ancestry }) => span.labels?.team ?? ancestry.labels?.team),
+  project: label(({ span, ancestry }) => span.labels?.project ?? ancestry.labels?.project),
+  key_id: label(({ span, ancestry }) => span.labels?.keyId ?? ancestry.labels?.keyId),
+  account: label(({ span, ancestry }) => span.labels?.account ?? ancestry.labels?.account),
+  user: label(({ span, ancestry }) => span.labels?.user ?? ancestry.labels?.user),
   agent: label(({ agent }) => agent?.name),
   labels: labelsColumn(labelsAt),
   first_chunk: float32(({ fact }) => fact.firstChunkMs ?? 0),

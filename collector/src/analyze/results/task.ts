@@ -96,11 +96,11 @@ function arrivalOf({ ref, chunks, scores }: RunReading, turn: Arrival["turn"], v
   const session = scores.findLast((score) => score.session)?.session;
   const scored = session ? { session, scores: scores.map(({ name, value }) => ({ name, value })) } : undefined;
   if (chunks === 0 || stretch || !(turn || scored || members || chunks > 1)) return [];
-  const arrival = { run: { key, traceIds, members }, version, isNew: chunks === 1 && !members && !ref.place };
+  const [run, isNew] = [{ key, traceIds, members }, chunks === 1 && !members && !ref.place];
   // One that was given a place, even an empty one, has a summary that must follow.
   return turn && isPlain(turn) && !scored && !members && !ref.place
-    ? [{ ...arrival, plainIn: turn.session }]
-    : [{ ...arrival, turn, scored }];
+    ? [{ run, version, isNew, plainIn: turn.session }]
+    : [{ run, version, isNew, turn, scored }];
 }
 
 /** Analyses whole runs, and gives the rows that replace their old ones. */

@@ -7,6 +7,7 @@ import { MalformedError } from "@toolglass/telemetry/otlp/messages";
 import { unzstd } from "@toolglass/telemetry/otlp/zstd";
 import { share } from "../../base/memory.ts";
 import { MAX_REQUEST_BYTES, Refusal } from "../../base/refusal.ts";
+import { release } from "../../base/release.ts";
 import { Spares } from "../../base/spares.ts";
 
 /** Bodies that are being read may hold this much between them. */
@@ -82,6 +83,7 @@ export class Bodies {
           }
           body.copy(piece);
           this.#heldBytes += piece.length;
+          if (content === request) release(piece);
         });
       });
       return use(body.written());

@@ -13,7 +13,7 @@ function followsAnswer(call: ModelCall, answer: ModelCall): boolean {
 
 /** One agent's tool calls, apart for each of the user's messages: what is asked for again may be done again. */
 export function byQuestion(calls: readonly ToolCall[], modelCalls: readonly ModelCall[]): (readonly ToolCall[])[] {
-  if (calls.length < 3) return [calls];
+  if (calls.length < 3 || !modelCalls.some(({ fact }) => fact.input)) return [calls];
   const calling = new Set(calls.map(({ turn }) => turn));
   const questions = new Map<ModelCall | undefined, number>();
   let [count, previous]: [number, ModelCall | undefined] = [0, undefined];

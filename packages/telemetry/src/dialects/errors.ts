@@ -9,14 +9,14 @@ const ABORT_CODES = new Set<string | undefined>(["20", "ABORT_ERR", "ERR_CANCELE
 const CLASS_IN_TEXT = /^\$?([A-Z]\w{0,60}(?:Error|Exception|Interrupt))[(:]/m;
 
 /** They append the traceback to that `repr`, with nothing between. */
-const TRACEBACK = /(?<=\))Traceback \(most recent call last\):.*/s;
+const TRACEBACK = ")Traceback (most recent call last):";
 
 export const exceptionOf = ({ events }: Span) => events.findLast(({ name }) => name.endsWith("exception"))?.attributes;
 
 /** Some instrumentations record a pause for a person as an exception, and rightly leave the span's status alone. */
-export function pauseOf(span: Span): Verdict | undefined {
+export function pauseOf(span: Span, failure: SpanError | undefined): Verdict | undefined {
   if (!span.failed && !exceptionOf(span)) return undefined;
-  const error = failureOf(span);
+  const error = failure ?? failureOf(span);
   return interruptionOf(error) === "paused" ? { outcome: "paused", reason: error.type } : undefined;
 }
 
@@ -35,5 +35,9 @@ export function failureOf(span: Span): SpanError {
   const message = details.includes(span.statusMessage) ? details : span.statusMessage;
   const named = CLASS_IN_TEXT.exec(message.slice(0, 2000))?.[1];
   const types = [declared, thrown, named, attributes.text("http.response.status_code")].filter((type) => type);
-  return { type: types.find((type) => !VAGUE.has(type)) ?? types[0] ?? "", message: message.replace(TRACEBACK, "") };
+  const traceback = message.indexOf(TRACEBACK);
+  return {
+    type: types.find((type) => !VAGUE.has(type)) ?? types[0] ?? "",
+    message: traceback < 0 ? message : message.slice(0, traceback + 1),
+  };
 }

@@ -1,5 +1,5 @@
 import { TOOLGLASS } from "@toolglass/core/attributes";
-import type { Fact, Labels, Origin, SpanFact } from "@toolglass/core/facts";
+import type { Fact, Labels, Origin, SpanError, SpanFact } from "@toolglass/core/facts";
 import type { StackName } from "@toolglass/core/stacks";
 import type { Sender, Span } from "../otlp/span.ts";
 import { OTHER } from "./blank.ts";
@@ -36,10 +36,10 @@ function markAsPartial(fact: Fact): void {
   if (holder?.tools) holder.tools = asPartial(holder.tools);
 }
 
-function read(span: Span, marks: number, dialect: Dialect | undefined): Fact {
+function read(span: Span, marks: number, dialect: Dialect | undefined, failure: SpanError | undefined): Fact {
   try {
     const fact = dialect ? dialect.read(span, marks) : OTHER;
-    const pause = dialect && (span.failed || span.events.length > 0) ? pauseOf(span) : undefined;
+    const pause = dialect && (span.failed || span.events.length > 0) ? pauseOf(span, failure) : undefined;
     if (pause && fact.kind === "tool") fact.verdict ??= pause;
     if (pause && fact.kind === "other") return { ...fact, reports: { pauses: true } };
     if (span.droppedAttributes > 0) markAsPartial(fact);
@@ -59,11 +59,11 @@ export function factsOf(span: Span): SpanFact {
   const dialect = dialectOf(marks, sender.stack);
   const untimed = (marks & MARK.own) !== 0 && attributes.flag(TOOLGLASS.untimed) === true;
   const labels = marks & MARK.openInference ? labelsInMetadata(attributes, sender.labels) : sender.labels;
-  const mayHaveFailed = span.failed || marks & MARK.errorType;
+  const failure = span.failed || marks & MARK.errorType ? errorOf(span) : undefined;
   // Langfuse's level may stand on a span that another dialect reads.
   const marked = marks & MARK.langfuse ? langfuseError(span) : dialect?.error?.(span);
-  const error = marked ?? (mayHaveFailed ? errorOf(span) : undefined);
-  const fact = read(span, marks, dialect);
+  const error = marked ?? failure;
+  const fact = read(span, marks, dialect, failure);
   return {
     traceId: span.traceId,
     id: span.id,

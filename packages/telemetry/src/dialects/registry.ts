@@ -62,8 +62,13 @@ const DIALECTS: readonly Dialect[] = [
   { mark: MARK.genAi, stack: "genai", read: readGenAi },
 ];
 
+/** Each with every field, so that the search of every span sees one object shape. */
+const ALIKE = DIALECTS.map(
+  ({ mark, stack, needsScope, read, error, start }): Dialect => ({ mark, stack, needsScope, read, error, start }),
+);
+
 export function dialectOf(marks: number, stack: StackName | undefined): Dialect | undefined {
-  for (const dialect of DIALECTS)
+  for (const dialect of ALIKE)
     if ((dialect.mark === undefined || marks & dialect.mark) && (!dialect.needsScope || dialect.stack === stack))
       return dialect;
   return undefined;

@@ -22,6 +22,24 @@ const NO_EVENTS: readonly SpanEvent[] = [];
 const parentIds = new Interner((hex) => hex, "hex");
 const NO_PARENT = "0".repeat(16);
 
+const HEX_DIGITS = Buffer.from("0123456789abcdef");
+
+/** A call into Node for eight bytes takes several times as long as this. */
+function readSpanId(cursor: Cursor, end: number): string {
+  const { at, view } = cursor;
+  if (end - at !== 8) return readBytes(cursor, end, "hex");
+  cursor.at = end;
+  return hexOf(view.getInt32(at), view.getInt32(at + 4));
+}
+
+const digit = (word: number, shift: number) => HEX_DIGITS[(word >>> shift) & 15] as number;
+
+// biome-ignore format: one line for each word
+const hexOf = (a: number, b: number) => String.fromCharCode(
+  digit(a, 28), digit(a, 24), digit(a, 20), digit(a, 16), digit(a, 12), digit(a, 8), digit(a, 4), digit(a, 0),
+  digit(b, 28), digit(b, 24), digit(b, 20), digit(b, 16), digit(b, 12), digit(b, 8), digit(b, 4), digit(b, 0),
+);
+
 function readEvent(cursor: Cursor, end: number): SpanEvent {
   const pairs = new Attributes();
   const event = { name: "", time: 0, attributes: pairs };
@@ -65,7 +83,7 @@ function readSpan(cursor: Cursor, end: number, traceId: string, sender: Sender, 
   while (cursor.at < end) {
     const tag = cursor.varint();
     if (tag === T.SPAN_ATTRIBUTE) readPair(cursor, cursor.end(end), pairs, packed);
-    else if (tag === T.SPAN_ID) span.id = readBytes(cursor, cursor.end(end), "hex");
+    else if (tag === T.SPAN_ID) span.id = readSpanId(cursor, cursor.end(end));
     else if (tag === T.SPAN_PARENT_ID) span.parentId = parentIds.read(cursor, cursor.end(end));
     else if (tag === T.SPAN_NAME) span.name = names.read(cursor, cursor.end(end));
     else if (tag === T.SPAN_KIND) span.kind = cursor.varint();
