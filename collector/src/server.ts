@@ -94,6 +94,8 @@ export function appOf(workspaces: Workspaces, access: Access, settings: Settings
     apiOf(workspace) {
       const api = apis.get(workspace) ?? apiOf(workspace, { workspaces, access, settings, grpcPort });
       apis.set(workspace, api);
+      // Ready by the time that a run is opened, and no cost to a collector that only takes spans.
+      workspaces.commons.threads.read.start();
       return api;
     },
     bodies: workspaces.commons.bodies,

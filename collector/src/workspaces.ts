@@ -95,7 +95,7 @@ export class Workspaces {
 
   start(): void {
     const { threads, room } = this.commons;
-    for (const thread of [threads.analyze, threads.read]) thread.start();
+    threads.analyze.start();
     this.default.start();
     this.#background.every("Opening workspaces", LOOK_MS, () => this.#openAll());
     this.#background.every("Measuring the disk", LOOK_MS, () => room.check());

@@ -19,14 +19,15 @@ export function digitsAt(holder: object | undefined, key: string | number): stri
   return digits && Number(digits) === Reflect.get(holder, key) ? digits : undefined;
 }
 
+const isDigit = (code: number) => code >= 48 && code <= 57;
+
 /** Whether a long run of digits stands where JSON has a value. It looks at one character in 16, as every text comes by. */
 function hasLongInteger(text: string): boolean {
-  const isDigit = (at: number) => text.charCodeAt(at) >= 48 && text.charCodeAt(at) <= 57;
   for (let at = LONG - 1; at < text.length; at += LONG) {
-    if (!isDigit(at)) continue;
+    if (!isDigit(text.charCodeAt(at))) continue;
     let start = at;
-    while (start > 0 && isDigit(start - 1)) start--;
-    while (at + 1 < text.length && isDigit(at + 1)) at++;
+    while (start > 0 && isDigit(text.charCodeAt(start - 1))) start--;
+    while (at + 1 < text.length && isDigit(text.charCodeAt(at + 1))) at++;
     if (at + 1 - start >= LONG && /[\s:,[-]/.test(text.charAt(start - 1))) return true;
   }
   return false;

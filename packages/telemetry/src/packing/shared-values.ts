@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { sum } from "@toolglass/core/sum";
 import { LRUCache } from "lru-cache";
 import { ID_BYTES } from "../otlp/chunk.ts";
 import { messageType } from "../otlp/messages.ts";
@@ -13,34 +14,44 @@ export interface SharedBytes {
 }
 
 const CACHE_BYTES = 32 * 2 ** 20;
-const MOST_OF_ONE_LENGTH = 32;
+const MOST_ALIKE = 32;
+const SAMPLED_BYTES = 48;
 const ANY_VALUE = messageType("AnyValue");
+
+/** From the length and bytes spread over the value. Thousands of tools have only a few hundred lengths among them. */
+function sketchOf(bytes: Buffer, from: number, to: number): number {
+  const step = Math.ceil((to - from) / SAMPLED_BYTES);
+  let sketch = to - from;
+  for (let at = from; at < to; at += step) sketch = Math.imul(sketch, 0x01000193) ^ (bytes[at] as number);
+  return sketch;
+}
 
 /** Recognises a repeated value by comparing bytes, which is many times quicker than hashing it again. */
 export class SharedValues {
   /** Of all the values that it did not recognise. */
   madeBytes = 0;
-  readonly #byLength = new LRUCache<number, { sent: Buffer; shared: SharedBytes }[]>({
+  readonly #bySketch = new LRUCache<number, { sent: Buffer; shared: SharedBytes }[]>({
     maxSize: CACHE_BYTES,
-    sizeCalculation: (entries, length) => entries.length * (length + 200),
+    sizeCalculation: (entries) => sum(entries, ({ sent }) => sent.length + 200),
   });
 
   get bytes(): number {
-    return this.#byLength.calculatedSize;
+    return this.#bySketch.calculatedSize;
   }
 
   forgetAll(): void {
-    this.#byLength.clear();
+    this.#bySketch.clear();
   }
 
   find(request: Buffer, from: number, to: number): SharedBytes {
-    const known = this.#byLength.get(to - from) ?? [];
+    const sketch = sketchOf(request, from, to);
+    const known = this.#bySketch.get(sketch) ?? [];
     for (const { sent, shared } of known) if (sent.compare(request, from, to) === 0) return shared;
     const sent = Buffer.from(request.subarray(from, to));
     const value = masked(ANY_VALUE, sent);
     const shared: SharedBytes = { hash: hash("sha256", value).slice(0, 2 * ID_BYTES), value };
     this.madeBytes += value.length;
-    this.#byLength.set(to - from, [{ sent, shared }, ...known.slice(0, MOST_OF_ONE_LENGTH)]);
+    this.#bySketch.set(sketch, [{ sent, shared }, ...known.slice(0, MOST_ALIKE)]);
     return shared;
   }
 }

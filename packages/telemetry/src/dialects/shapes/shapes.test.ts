@@ -1,9 +1,11 @@
 import { CUT_MARK } from "@toolglass/core/marks";
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Attributes } from "../../otlp/attributes.ts";
+import { newModel } from "../blank.ts";
 import { argumentsIn } from "./executions.ts";
 import { finishOf } from "./finish.ts";
-import { indexedTools } from "./indexed.ts";
+import { fillIndexedInput, indexedTools } from "./indexed.ts";
 import { readMessage } from "./messages.ts";
 import { replyOf } from "./replies.ts";
 import { readFormat, readToolChoice } from "./request.ts";
@@ -86,6 +88,25 @@ test("a hole in the indexes makes a list of tools incomplete", () => {
   const at = (...indexes: number[]) =>
     indexedTools(Attributes.of(Object.fromEntries(indexes.map((index) => [`f.${index}.name`, `t${index}`]))), "f.");
   expect([at(1, 0), at(0, 2), at(1)].map((tools) => tools?.complete)).toEqual([true, false, false]);
+});
+
+test("a flattened list reads as it would whole, whichever was read before it", () => {
+  const word = fc.constantFrom("a", "b");
+  const item = fc.record(
+    { role: fc.constantFrom("user", "assistant"), content: word, name: word },
+    { requiredKeys: ["name"] },
+  );
+  fc.assert(
+    fc.property(fc.array(fc.array(item, { minLength: 1, maxLength: 3 })), (lists) => {
+      for (const list of lists) {
+        const pairs = list.flatMap((one, at) => Object.entries(one).map(([key, value]) => [`f.${at}.${key}`, value]));
+        const [attributes, model] = [Attributes.of(Object.fromEntries(pairs)), newModel(undefined)];
+        fillIndexedInput(model, attributes, "f.");
+        expect(model.input).toEqual(list.map((one) => readMessage(one)));
+        expect(indexedTools(attributes, "f.")).toEqual(readTools(list));
+      }
+    }),
+  );
 });
 
 test("Gemini's schemas become JSON Schema", () => {
