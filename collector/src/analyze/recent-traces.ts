@@ -7,7 +7,9 @@ import { countChunks, type Size, storedTraceIds } from "../store/spans.ts";
 /** 16 MiB, which mistakes about one new trace in a hundred for a known one once ten million are stored. */
 const FILTER_BITS = 2 ** 27;
 const MOST_LOADED = 20_000_000;
+/** More than waits for analysis before answers are slowed, so that a busy collector reads nothing back either. */
 const KEPT_BYTES = share(48);
+const BYTES_AN_ENTRY = 200;
 
 /**
  * A large run is not read again with each turn: the analysis thread holds what it has read of it. That takes several
@@ -15,7 +17,12 @@ const KEPT_BYTES = share(48);
  */
 export const isLarge = ({ bytes, records }: Size): boolean => bytes > share(3) || records > 5000;
 
-interface Recent extends Size {
+interface Dated {
+  /** How many bytes had been added before it. */
+  since: number;
+}
+
+interface Recent extends Size, Dated {
   rows: Buffer[];
 }
 
@@ -49,27 +56,34 @@ export class RecentTraces {
   readonly #stored: StoredIds;
   readonly #salt = randomInt(2 ** 31);
   #knowsAllStored = false;
-  // Two generations: when the newer is full, the older is dropped.
-  #newer = new Map<string, Recent>();
-  #older = new Map<string, Recent>();
-  #newerBytes = 0;
+  // Oldest first. One that grows stays where it is, or it would keep its first chunks for ever.
+  readonly #traces = new Map<string, Recent>();
+  readonly #values = new Map<string, Dated & { value: Buffer }>();
+  #addedBytes = 0;
   /** The inserts that are in those bytes. A row keeps its whole insert in memory, with any images and large runs. */
-  #counted = new WeakSet<ArrayBufferLike>();
+  readonly #counted = new WeakSet<ArrayBufferLike>();
 
   constructor(stored: StoredIds) {
     this.#stored = stored;
   }
 
   get bytes(): number {
-    return this.#newerBytes + (this.#older.size > 0 ? KEPT_BYTES / 2 : 0);
+    return Math.min(this.#addedBytes, KEPT_BYTES);
   }
 
   forgetAll(): void {
-    this.#beginGeneration(new Map());
+    this.#traces.clear();
+    this.#values.clear();
+    this.#addedBytes = 0;
   }
 
-  #beginGeneration(older: Map<string, Recent>): void {
-    [this.#older, this.#newer, this.#newerBytes, this.#counted] = [older, new Map(), 0, new WeakSet()];
+  #forgetOldest(): void {
+    for (const held of [this.#traces, this.#values]) {
+      for (const [key, { since }] of held) {
+        if (this.#addedBytes - since <= KEPT_BYTES) break;
+        held.delete(key);
+      }
+    }
   }
 
   /** Until this is done, and unless no one else can write, every trace is read back. Call again when rows were lost. */
@@ -87,31 +101,41 @@ export class RecentTraces {
   /** `row` is a chunk that was just stored. */
   add(traceId: string, row: Buffer, { bytes, records }: Size): void {
     const isNew = !this.#stored.add(row, 0, this.#salt) && this.#knowsAllStored;
-    const trace = isNew ? { rows: [], bytes: 0, records: 0 } : this.get(traceId);
+    const trace = isNew ? { rows: [], bytes: 0, records: 0, since: this.#addedBytes } : this.get(traceId);
     if (!trace) return;
-    // An older trace stays where it is: moving it would keep its first chunks, and all that they share memory with, for ever.
-    if (isNew) this.#newer.set(traceId, trace);
+    if (isNew) this.#traces.set(traceId, trace);
     trace.rows.push(row);
     trace.bytes += bytes;
     trace.records += records;
     if (isLarge(trace)) this.forget(traceId);
-    const insert = row.buffer;
-    if (!this.#counted.has(insert)) {
-      this.#counted.add(insert);
-      this.#newerBytes += insert.byteLength;
-    }
-    this.#newerBytes += 200;
-    if (this.#newerBytes >= KEPT_BYTES / 2) this.#beginGeneration(this.#newer);
+    this.#addedBytes += BYTES_AN_ENTRY;
+    if (this.#counted.has(row.buffer)) return;
+    this.#counted.add(row.buffer);
+    this.#addedBytes += row.buffer.byteLength;
+    this.#forgetOldest();
   }
 
   get(traceId: string): Recent | undefined {
-    return this.#newer.get(traceId) ?? this.#older.get(traceId);
+    return this.#traces.get(traceId);
+  }
+
+  /** Shared values that were just stored, which the analysis thread is about to ask for. */
+  addValues(values: readonly { hash: string; value: Buffer }[]): void {
+    for (const { hash, value } of values) {
+      if (this.#values.has(hash)) continue;
+      this.#values.set(hash, { value, since: this.#addedBytes });
+      this.#addedBytes += value.length + BYTES_AN_ENTRY;
+    }
+    this.#forgetOldest();
+  }
+
+  value(hash: string): Buffer | undefined {
+    return this.#values.get(hash)?.value;
   }
 
   /** Storage may hold other chunks of the trace than this process does, as after a failed insert or a delete. */
   forget(traceId: string): void {
     this.#stored.add(Buffer.from(traceId, "hex"), 0, this.#salt);
-    this.#newer.delete(traceId);
-    this.#older.delete(traceId);
+    this.#traces.delete(traceId);
   }
 }

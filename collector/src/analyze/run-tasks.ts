@@ -54,7 +54,7 @@ export class RunTasks {
   ) {
     this.#asker = {
       workspace: db.workspace,
-      loadShared: (hashes) => readSharedValues(db, hashes, lane, TURN_SHARED_BYTES),
+      loadShared: (hashes) => readSharedValues(db, hashes, lane, TURN_SHARED_BYTES, (hash) => recent?.value(hash)),
     };
   }
 

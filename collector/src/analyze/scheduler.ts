@@ -19,7 +19,7 @@ const ROUNDS_AT_ONCE = { small: 2, large: 1 };
 type RunSize = keyof typeof ROUNDS_AT_ONCE;
 
 /** Past the first, the busiest services' answers wait. Past the second their requests are refused, and then all are. */
-const BEHIND_BYTES = share(40);
+const BEHIND_BYTES = share(30);
 const OVERRUN_BYTES = share(80);
 const FULL_BYTES = share(160);
 const RETRY_MS = 1000;

@@ -141,6 +141,7 @@ export class Ingest {
       if (chunks.length > 0) await insertChunks(db, [rows.bytes]);
       // Values that it took for stored may have been erased meanwhile.
       await this.#storeShared(chunks);
+      recent.addValues(shared);
       this.#handOver(rows, group, new Map(shared.map(({ hash, value }) => [hash, value.length])));
     } catch (error) {
       this.#failures++;

@@ -18,26 +18,43 @@ export async function insertSharedValues(
   );
 }
 
-/** Reads values in the order given, up to about `mostBytes`. The others are `withheld`. */
-export async function readSharedValues(db: Database, hashes: readonly string[], lane: Lane, mostBytes: number) {
-  const values: [hash: string, value: Uint8Array][] = [];
-  if (hashes.length === 0) return { values, withheld: [] };
+async function sizesOf(db: Database, hashes: readonly string[], lane: Lane): Promise<Map<string, number>> {
+  if (hashes.length === 0) return new Map();
   const query = sql`SELECT lower(hex(hash)) AS name, length(value) AS bytes FROM shared_values WHERE hash IN ${idList(hashes)}`;
-  const sizes = new Map(
-    (await select<{ name: string; bytes: number }>(db, query, lane)).map(({ name, bytes }) => [name, bytes]),
-  );
-  const [wanted = []] = pagesOf(hashes, (hash) => sizes.get(hash) ?? 0, mostBytes);
-  const rows = await db.read(
-    sql`SELECT hash, value FROM shared_values WHERE hash IN ${idList(wanted)} LIMIT 1 BY hash`,
-    "RowBinary",
-    lane,
-  );
+  const rows = await select<{ name: string; bytes: number }>(db, query, lane);
+  return new Map(rows.map(({ name, bytes }) => [name, bytes]));
+}
+
+async function valuesOf(db: Database, hashes: readonly string[], lane: Lane): Promise<Map<string, Buffer>> {
+  const values = new Map<string, Buffer>();
+  if (hashes.length === 0) return values;
+  const query = sql`SELECT hash, value FROM shared_values WHERE hash IN ${idList(hashes)} LIMIT 1 BY hash`;
+  const rows = await db.read(query, "RowBinary", lane);
   for (const cursor = new Cursor(rows); cursor.at < rows.length; ) {
     const hash = rows.toString("hex", cursor.at, cursor.at + ID_BYTES);
     cursor.at += ID_BYTES;
-    const end = cursor.end(rows.length);
-    values.push([hash, new Uint8Array(rows.subarray(cursor.at, end))]);
-    cursor.at = end;
+    values.set(hash, cursor.take(rows.length));
   }
+  return values;
+}
+
+/** Reads values in the order given, up to about `mostBytes`. The others are `withheld`. */
+export async function readSharedValues(
+  db: Database,
+  hashes: readonly string[],
+  lane: Lane,
+  mostBytes: number,
+  inMemory: (hash: string) => Buffer | undefined = () => undefined,
+) {
+  const held = new Map(hashes.map((hash) => [hash, inMemory(hash)]));
+  const isStoredOnly = (hash: string) => !held.get(hash);
+  const sizes = await sizesOf(db, hashes.filter(isStoredOnly), lane);
+  const [wanted = []] = pagesOf(hashes, (hash) => held.get(hash)?.length ?? sizes.get(hash) ?? 0, mostBytes);
+  const stored = await valuesOf(db, wanted.filter(isStoredOnly), lane);
+  // Copies, since a view would take all the memory behind it to the other thread.
+  const values = wanted.flatMap((hash): [hash: string, value: Uint8Array][] => {
+    const value = held.get(hash) ?? stored.get(hash);
+    return value ? [[hash, new Uint8Array(value)]] : [];
+  });
   return { values, withheld: hashes.slice(wanted.length) };
 }
