@@ -2,18 +2,22 @@ import { rmSync } from "node:fs";
 import { newFolder, newStore, startToolglass } from "../../test/harness.ts";
 import { OTELCOL, startOtelcol } from "../../test/otelcol/start.ts";
 import { requestsOf, type Shape } from "./requests.ts";
-import { load, overHttp, report, type Size } from "./servers.ts";
+import { load, report, type Size } from "./servers.ts";
 
 /** Requests go to the collectors in turn, as through a balancer. */
 async function rateOfCollectors(count: number, shape: Shape, seconds: number): Promise<number> {
   const store = newStore();
   const collectors = await Promise.all(Array.from({ length: count }, () => startToolglass({ store })));
-  const [send, settled] = [overHttp(), async () => void (await Promise.all(collectors.map((one) => one.settled())))];
   let turn = 0;
+  const balancer = {
+    get url() {
+      return (collectors[turn++ % count] as { url: string }).url;
+    },
+    settled: async () => void (await Promise.all(collectors.map((one) => one.settled()))),
+  };
   try {
-    await settled();
-    const deliver = (_: unknown, body: Buffer) => send(collectors[turn++ % count] ?? { url: "" }, body);
-    return (await load({ url: "", settled }, requestsOf({ shape }), { seconds, deliver })).rate;
+    await balancer.settled();
+    return (await load(balancer, requestsOf({ shape }), { seconds })).rate;
   } finally {
     await Promise.all(collectors.map((one) => one.stop()));
     rmSync(store.TOOLGLASS_DATA_DIR, { recursive: true });

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { get, monthOf, samplesIn, withMonth, withSamples } from "./month.ts";
+import { MODELS } from "./random.ts";
 import { requestsOf } from "./requests.ts";
 import { load, median, report, type Server, type Size, timed, withServer } from "./servers.ts";
 
@@ -15,10 +16,15 @@ const NARROWED = [
   "runs?text=Error",
   "runs?text=nowhere{random}",
   "run-count?status=failed",
-  "replay-cases?problem={problem}",
   "query?source=modelCalls&by=user&measures=costUsd",
   "query?source=runs&by=path&measures=runs,failed",
 ];
+
+/** What routes need beyond the parameters that they always do, or in place of those. */
+const ASKED_AS: Record<string, string> = {
+  "/replay-cases": "replay-cases?problem={problem}",
+  "/compare": `compare?by=model&before=${MODELS[0]}&after=${MODELS[1]}`,
+};
 
 /** These give out every run, so their time is that of their size. */
 const WHOLE_COPIES = /^\/(?:backup|export\/(?:runs|sessions))$/;
@@ -34,7 +40,7 @@ async function routesOf({ url }: Server): Promise<string[]> {
     if (!route || WHOLE_COPIES.test(path)) return [];
     const needed = route.parameters?.filter((one) => one.required && one.in === "query") ?? [];
     const query = needed.map(({ name }) => `${name}={${name}}`).join("&");
-    return path.slice(1).replace(/^(\w+)s\/\{id\}/, "$1s/{$1}") + (query && `?${query}`);
+    return ASKED_AS[path] ?? path.slice(1).replace(/^(\w+)s\/\{id\}/, "$1s/{$1}") + (query && `?${query}`);
   });
 }
 
@@ -55,9 +61,13 @@ export async function queries(size: Size): Promise<void> {
           rows[route] = { toolglass, baseline: theirs, "times quicker": theirs / toolglass };
         }
         for (const route of [...NARROWED, ...(await routesOf(server))]) {
-          if (rows[route] || !withSamples(route, { ...samples, random: "" })) continue;
-          const toolglass = await ours(route).catch(({ message }) => console.log(`Not timed: ${message}`));
-          if (toolglass) rows[route] = { toolglass, "in baseline's /tools": toolglass / (rows.tools?.baseline ?? 0) };
+          if (rows[route]) continue;
+          if (!withSamples(route, { ...samples, random: "" })) {
+            console.log(`Not timed, since the store has nothing to ask it about: ${route}`);
+            continue;
+          }
+          const toolglass = await ours(route);
+          rows[route] = { toolglass, "in baseline's /tools": toolglass / (rows.tools?.baseline ?? 0) };
         }
         report(`Milliseconds an answer, ${size.spans} spans, ${shape}`, rows);
         console.log(`Peak: ${Math.round(server.peakMegabytes())} MB`);
