@@ -26,8 +26,8 @@ const ASKED_AS: Record<string, string> = {
   "/compare": `compare?by=model&before=${MODELS[0]}&after=${MODELS[1]}`,
 };
 
-/** These give out every run, so their time is that of their size. */
-const WHOLE_COPIES = /^\/(?:backup|export\/(?:runs|sessions))$/;
+/** The steps of signing in, and routes that give out every run, whose time is that of their size. */
+const LEFT_OUT = /^\/(?:session\/\w+|backup|export\/(?:runs|sessions))$/;
 
 type Document = {
   paths: Record<string, { get?: { parameters?: { name: string; in: string; required?: boolean }[] } }>;
@@ -37,7 +37,7 @@ type Document = {
 async function routesOf({ url }: Server): Promise<string[]> {
   const { paths }: Document = JSON.parse(await get(`${url}/api/v1/openapi.json`));
   return Object.entries(paths).flatMap(([path, { get: route }]) => {
-    if (!route || WHOLE_COPIES.test(path)) return [];
+    if (!route || LEFT_OUT.test(path)) return [];
     const needed = route.parameters?.filter((one) => one.required && one.in === "query") ?? [];
     const query = needed.map(({ name }) => `${name}={${name}}`).join("&");
     return ASKED_AS[path] ?? path.slice(1).replace(/^(\w+)s\/\{id\}/, "$1s/{$1}") + (query && `?${query}`);

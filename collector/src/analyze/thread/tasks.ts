@@ -1,5 +1,6 @@
 import { resultsTask } from "../results/task.ts";
 import { replayCasesTask } from "../views/replay-cases.ts";
+import { samplesTask } from "../views/samples.ts";
 import { specimensTask } from "../views/specimens.ts";
 import { detailTask, expiredPagesTask, nextTask, partTask, spanTask, transcriptTask } from "../views/tasks.ts";
 
@@ -10,6 +11,7 @@ export const TASKS = {
   next: nextTask,
   span: spanTask,
   transcript: transcriptTask,
+  samples: samplesTask,
   specimens: specimensTask,
   replayCases: replayCasesTask,
   expiredPages: expiredPagesTask,

@@ -4,7 +4,7 @@ import { outlineOf } from "./outline.ts";
 import { type PartInput, partOf } from "./part.ts";
 
 /** With what the pages that version 0.1.0 kept lack. */
-function whole(kept: RunDetail): RunDetail {
+export function whole(kept: RunDetail): RunDetail {
   if (kept.gaps) return kept;
   const turns = kept.turns.map((turn) => ({ ...turn, rescued: kept.status === "recovered", agent: null }));
   const toolCalls = kept.toolCalls.map((call) => ({

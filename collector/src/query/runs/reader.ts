@@ -1,9 +1,11 @@
 import type { Specimen } from "@toolglass/analysis/policy/trial";
+import type { Filters } from "@toolglass/core/api/query";
 import { parseJson } from "@toolglass/core/json";
 import type { RunTasks } from "../../analyze/run-tasks.ts";
 import { traceRef } from "../../analyze/thread/run-ref.ts";
 import type { TaskInput, TaskName, TaskOutput } from "../../analyze/thread/tasks.ts";
-import { EXPIRED_VIEWS } from "../../analyze/views/expired.ts";
+import { EXPIRED_VIEWS, whole } from "../../analyze/views/expired.ts";
+import { type SampleText, samplesOf } from "../../analyze/views/samples.ts";
 import { share } from "../../base/memory.ts";
 import { Refusal } from "../../base/refusal.ts";
 import type { Database } from "../../store/database.ts";
@@ -38,7 +40,7 @@ export class RunReader {
     private readonly renew: (traceIds: readonly string[]) => Promise<void>,
   ) {}
 
-  async read<Name extends Exclude<TaskName, "results" | "expiredPages" | "specimens" | "replayCases" | "transcript">>(
+  async read<Name extends Extract<TaskName, "detail" | "part" | "next" | "span">>(
     task: Name,
     input: TaskInput<Name> & { traceId: string },
   ): Promise<NonNullable<TaskOutput<Name>>> {
@@ -51,6 +53,24 @@ export class RunReader {
     const view = EXPIRED_VIEWS[task];
     if (expired && view) return view(input as never, expired) as NonNullable<TaskOutput<Name>>;
     throw notFound(task === "span" ? "such span in a run" : "run", traceId, Boolean(expired));
+  }
+
+  /** By trace id, in the order given. Those of a run whose content has expired have no text. */
+  async samples(traceIds: readonly string[], filters: Filters): Promise<Map<string, SampleText[]>> {
+    const found = new Map(traceIds.map((id): [string, SampleText[]] => [id, []]));
+    const unread = new Set(traceIds);
+    const runs = await runsAt(this.db, traceIds, "read");
+    for await (const outputs of this.tasks.turns("samples", filters, runs, { mostStretches: 1 })) {
+      for (const [traceId, samples] of outputs.flat()) {
+        found.set(traceId, samples);
+        unread.delete(traceId);
+      }
+    }
+    for (const traceId of unread) {
+      const kept = await readExpiredRun(this.db, traceId, [traceId]);
+      if (kept) found.set(traceId, samplesOf(whole(kept), filters));
+    }
+    return found;
   }
 
   /** As many of the runs as can be held, cut down to what rules see. */

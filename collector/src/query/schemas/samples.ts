@@ -1,13 +1,8 @@
 import { parseArguments } from "@toolglass/analysis/payload";
-import type { RunDetail } from "@toolglass/core/api/runs";
 import { type Json, parseJson } from "@toolglass/core/json";
-import { isOneOf, MODEL_FAILURES } from "@toolglass/core/outcomes";
-import { pagesOf } from "../../base/pages.ts";
-import { Refusal } from "../../base/refusal.ts";
 import { isoRangeOf, type Scoped } from "../scope.ts";
 import type { Store } from "./content.ts";
 
-const RUNS_AT_ONCE = 4;
 /** On average. It keeps a few huge runs from making a small request slow. */
 const SPANS_PER_RUN = 500;
 
@@ -31,29 +26,12 @@ export async function readSamples({ runSearch, runs }: Store, { filters, ...rang
   });
 
   const samples: Sample[] = [];
-  const ignoreExpired = (error: unknown) =>
-    error instanceof Refusal && error.reason === "not_found" ? undefined : Promise.reject(error);
-  for (const batch of pagesOf(affordable, () => 1, RUNS_AT_ONCE)) {
-    const details = await Promise.all(
-      batch.map(({ traceId }) => runs.read("detail", { traceId }).catch(ignoreExpired)),
-    );
-    for (const run of details) for (const sample of run ? samplesOf(run, filters) : []) samples.push(sample);
+  const traceIds = affordable.map(({ traceId }) => traceId);
+  for (const [traceId, texts] of await runs.samples(traceIds, filters)) {
+    for (const { kind, text, passed } of texts) {
+      const value = kind === "tool" ? parseArguments(text ?? undefined) : parseJson(text ?? "");
+      samples.push({ traceId, value, passed });
+    }
   }
   return { runs: affordable.length, samples };
-}
-
-function samplesOf({ traceId, toolCalls, decisions }: RunDetail, filters: Scoped["filters"]): Sample[] {
-  const wanted = (kind: string, schemaId: string, version: string, model: string) =>
-    Object.entries({ kind, schemaId, version, model }).every(
-      ([name, value]) => (filters[name as keyof typeof filters] ?? value) === value,
-    );
-  const calls = toolCalls
-    .filter((call) => call.version && wanted("tool", call.name, call.version, call.model))
-    .map((call) => ({ value: parseArguments(call.arguments ?? undefined), violations: call.violations }));
-  const replies = decisions.flatMap(({ schemaId, version, attempts }) =>
-    attempts
-      .filter(({ outcome, model }) => !isOneOf(MODEL_FAILURES, outcome) && wanted("output", schemaId, version, model))
-      .map(({ reply, violations }) => ({ value: parseJson(reply ?? ""), violations })),
-  );
-  return [...calls, ...replies].map(({ value, violations }) => ({ traceId, value, passed: violations.length === 0 }));
 }
