@@ -22,7 +22,7 @@ const NARROWED = [
 
 /** What routes need beyond the parameters that they always do, or in place of those. */
 const ASKED_AS: Record<string, string> = {
-  "/replay-cases": "replay-cases?problem={problem}",
+  "/replay-cases": "replay-cases?schemaId={schemaId}",
   "/compare": `compare?by=model&before=${MODELS[0]}&after=${MODELS[1]}`,
 };
 
