@@ -25,15 +25,16 @@ function ship(service: string, release: string, age: number, options: any = {}) 
   const { prompt = "Find books. Be brief.", tools = [findBook("Finds one")], lone = false } = options;
   const traces = Array.from({ length: times }, (_, index) => {
     const trace = new Trace(NOW - age * HOUR + index * 10);
-    const call = trace.add(`chat ${model}`, {
+    const attributes = {
       "gen_ai.operation.name": "chat",
       "gen_ai.request.model": model,
       "gen_ai.system_instructions": prompt,
-      "gen_ai.tool.definitions": JSON.stringify(tools),
+      "gen_ai.tool.definitions": JSON.stringify(options.toolsOfRun?.(index) ?? tools),
       "gen_ai.usage.input_tokens": tokens + index * 10,
       "gen_ai.usage.cache_read.input_tokens": cached,
       "gen_ai.usage.output_tokens": 10,
-    });
+    };
+    const [call] = Array.from({ length: options.turns ?? 1 }, () => trace.add(`chat ${model}`, attributes));
     if (lone) {
       call.parentSpanId = "";
       return trace;
@@ -71,6 +72,14 @@ ship("swapped", "1", 30, { lone: true });
 ship("swapped", "2", 3, { lone: true, model: "gpt-4o-mini", environment: "canary" });
 ship("unpriced", "1", 30);
 ship("unpriced", "2", 3, { model: "our-own" });
+for (const [release, age] of [
+  ["1", 30],
+  ["2", 3],
+] as const) {
+  const toolsOfRun = (index: number) => [findBook(`Finds one on shelf ${release}.${index}`)];
+  ship("tailored", release, age, { turns: 5, toolsOfRun });
+}
+ship("tailored", "1", 29, { times: 1, turns: 9, tools: [{ ...findBook("Mends one"), name: "mend_book" }] });
 const scored = [ship("scored", "1", 30), ship("scored", "2", 3)];
 
 let server: Toolglass;
@@ -120,6 +129,10 @@ test("a release that fails more shows its new and vanished problems, and its too
     { of: "tool", name: "find_book", details: [expect.stringContaining("description")] },
     { of: "tool", name: "lend_book", before: null },
   ]);
+});
+
+test("tools that are made for each run, or that one long run had, are no edit", async () => {
+  expect(await compare("tailored")).toMatchObject({ runs: { before: 41, after: 40 }, edits: [] });
 });
 
 test("scores count, and a cost that is unknown is said to be", async () => {

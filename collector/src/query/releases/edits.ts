@@ -1,5 +1,6 @@
 import { editsBetween, mostAlike } from "@toolglass/analysis/prompt-text";
 import type { Edit, Sides } from "@toolglass/core/api/releases";
+import type { Definition } from "@toolglass/core/api/summaries";
 import { groupBy } from "@toolglass/core/group-by";
 import type { JsonObject } from "@toolglass/core/json";
 import { sum } from "@toolglass/core/sum";
@@ -8,15 +9,15 @@ import { readDefinitions } from "../definitions.ts";
 import { readPrompts, type Store } from "../prompts/versions.ts";
 import { ofBoth, type Side } from "./sides.ts";
 
-const MOST_VALUES = 200;
+const MOST_VALUES = 2000;
 const MOST_OF_A_NAME = 4;
 const MOST_DETAILS = 5;
-/** A rare value is missing from one side by chance. It counts once that side should have had it this often. */
+/** A rare value is missing from one side by chance. It counts once that side should have had it in this many runs. */
 const LEAST_EXPECTED = 4;
 /** Or once its share of the traffic has moved this far. */
 const LEAST_MOVED = 0.25;
 
-/** How often a side used one model or prompt, or one content of a schema or tool. */
+/** In how many runs a side used one model or prompt, or one content of a schema or tool. */
 interface Use {
   of: Edit["of"];
   name: string;
@@ -26,8 +27,17 @@ interface Use {
   count: number;
 }
 
-async function readUses({ db, cube }: Store, side: Side): Promise<Use[]> {
-  const calls = { ...side, source: "modelCalls", measures: ["calls"], limit: MOST_VALUES } as const;
+interface Uses {
+  uses: Use[];
+  /** Of each kind, the count that a value may have had and still be left out. It is 1 where none was. */
+  unseen: Record<Use["of"], number>;
+}
+
+const unseenIn = (rows: readonly { runs: number | null }[]) => rows[MOST_VALUES - 1]?.runs ?? 1;
+
+async function readUses({ db, cube }: Store, side: Side): Promise<Uses> {
+  // Not calls, or one long run would make a rare value look common.
+  const calls = { ...side, source: "modelCalls", measures: ["runs"], limit: MOST_VALUES } as const;
   const [models, prompts, toolsets, schemas] = await Promise.all([
     cube.ask({ ...calls, by: ["model"], having: ["model"] }),
     cube.ask({ ...calls, by: ["prompt"], having: ["prompt"] }),
@@ -37,7 +47,7 @@ async function readUses({ db, cube }: Store, side: Side): Promise<Use[]> {
       filters: { ...side.filters, kind: "output" },
       source: "attempts",
       by: ["schemaId", "version", "fingerprint"],
-      measures: ["decisions"],
+      measures: ["runs"],
       limit: MOST_VALUES,
     }),
   ]);
@@ -51,21 +61,25 @@ async function readUses({ db, cube }: Store, side: Side): Promise<Use[]> {
     value,
     count: count ?? 0,
   });
-  return [
-    ...models.map(({ model, calls }) => use("model", "", model, calls)),
-    ...prompts.map(({ prompt, calls }) => use("prompt", "", prompt, calls)),
+  const uses = [
+    ...models.map(({ model, runs }) => use("model", "", model, runs)),
+    ...prompts.map(({ prompt, runs }) => use("prompt", "", prompt, runs)),
     ...schemas.map((row) => ({
-      ...use("schema", row.schemaId, row.fingerprint || row.version, row.decisions),
+      ...use("schema", row.schemaId, row.fingerprint || row.version, row.runs),
       declared: row.version,
     })),
-    ...toolsets.flatMap(({ toolset, calls }) =>
-      (lists.get(toolset)?.tools ?? []).map(({ name, fingerprint }) => use("tool", name, fingerprint, calls)),
+    ...toolsets.flatMap(({ toolset, runs }) =>
+      (lists.get(toolset)?.tools ?? []).map(({ name, fingerprint }) => use("tool", name, fingerprint, runs)),
     ),
   ];
+  return {
+    uses,
+    unseen: { model: unseenIn(models), prompt: unseenIn(prompts), schema: unseenIn(schemas), tool: unseenIn(toolsets) },
+  };
 }
 
 /** The values that `own` has and `other` lacks, or has far less of, commonest first. `scale` is the ratio of their runs. */
-function gained(own: readonly Use[], other: readonly Use[], scale: number): string[] {
+function gained(own: readonly Use[], other: readonly Use[], scale: number, unseen: number): string[] {
   const countsOf = (uses: readonly Use[]) =>
     new Map(
       Array.from(
@@ -77,7 +91,7 @@ function gained(own: readonly Use[], other: readonly Use[], scale: number): stri
   const [total, otherTotal] = [sum(own, ({ count }) => count), sum(other, ({ count }) => count)];
   return [...counts]
     .filter(([value, count]) => {
-      if (Math.min(count, count * scale) < LEAST_EXPECTED) return false;
+      if (Math.min(count, (count * scale) / unseen) < LEAST_EXPECTED) return false;
       return !others.has(value) || count / total - (others.get(value) ?? 0) / otherTotal >= LEAST_MOVED;
     })
     .sort(([, one], [, another]) => another - one)
@@ -105,8 +119,7 @@ async function promptPairs({ db }: Store, lost: string[], won: string[]): Promis
   return [...edited, ...inOrder(lost.filter(isLeft), won.filter(isLeft))];
 }
 
-async function schemaPairs({ db }: Store, lost: string[], won: string[]): Promise<Pair[]> {
-  const contents = await readDefinitions(db, [...lost, ...won]);
+function schemaPairs(contents: ReadonlyMap<string, Definition>, lost: string[], won: string[]): Pair[] {
   return inOrder(lost, won).map((pair) => {
     const [was, now] = [pair.before, pair.after].map((fingerprint) => {
       const { schema, description } = contents.get(fingerprint ?? "") ?? {};
@@ -129,24 +142,25 @@ function asDeclared(pair: Pair, uses: readonly Use[]): Pair {
 
 /** What differs between two sides in models, prompts, schemas and tools. */
 export async function readEdits(store: Store, sides: Sides<Side>, runs: Sides<number>): Promise<Edit[]> {
-  const uses = await ofBoth(sides, (side) => readUses(store, side));
+  const { before, after } = await ofBoth(sides, (side) => readUses(store, side));
   const keyOf = ({ of, name }: Use) => `${of} ${name}`;
-  const [was, now] = [groupBy(uses.before, keyOf), groupBy(uses.after, keyOf)];
+  const [was, now] = [groupBy(before.uses, keyOf), groupBy(after.uses, keyOf)];
   // What one side never shows may only be what it did not send.
-  const isVisible = ({ of }: Use) => [uses.before, uses.after].every((own) => own.some((use) => use.of === of));
-  const edits = Array.from(
-    groupBy([...uses.after, ...uses.before].filter(isVisible), keyOf),
-    async ([key, [{ of, name }]]) => {
-      const [before, after] = [was.get(key) ?? [], now.get(key) ?? []];
-      const [lost, won] = [
-        gained(before, after, runs.after / runs.before),
-        gained(after, before, runs.before / runs.after),
-      ];
-      if (lost.length + won.length === 0) return [];
-      const pairs =
-        of === "model" ? inOrder(lost, won) : await (of === "prompt" ? promptPairs : schemaPairs)(store, lost, won);
-      return pairs.map((pair) => ({ of, name, ...asDeclared(pair, [...before, ...after]) }));
-    },
+  const shown = [before, after].map(({ uses }) => new Set(uses.map(({ of }) => of)));
+  const visible = after.uses.concat(before.uses).filter(({ of }) => shown.every((kinds) => kinds.has(of)));
+  const changes = [...groupBy(visible, keyOf)].flatMap(([key, uses]) => {
+    const [[{ of, name }], earlier, later] = [uses, was.get(key) ?? [], now.get(key) ?? []];
+    const lost = gained(earlier, later, runs.after / runs.before, after.unseen[of]);
+    const won = gained(later, earlier, runs.before / runs.after, before.unseen[of]);
+    return lost.length + won.length > 0 ? { of, name, lost, won, uses } : [];
+  });
+  const contents = await readDefinitions(
+    store.db,
+    changes.flatMap(({ of, lost, won }) => (of === "schema" || of === "tool" ? [...lost, ...won] : [])),
   );
+  const edits = changes.map(async ({ of, name, lost, won, uses }) => {
+    const pairs = of === "prompt" ? await promptPairs(store, lost, won) : schemaPairs(contents, lost, won);
+    return pairs.map((pair) => ({ of, name, ...asDeclared(pair, uses) }));
+  });
   return (await Promise.all(edits)).flat();
 }
