@@ -8,6 +8,7 @@ import {
   SOURCE_NAMES,
   type Source,
 } from "@toolglass/core/measures";
+import { sum } from "@toolglass/core/sum";
 import type { z } from "zod";
 import { isInProgress } from "../../analyze/views/in-progress.ts";
 import { Refusal } from "../../base/refusal.ts";
@@ -27,6 +28,17 @@ type Search = z.output<typeof runCountRoute.input>;
 /** The newest hours are tried first, and each further try reads several times more. */
 const FIRST_TRY_SLICES = 2000;
 const GROWTH = 8;
+
+/** A try that leaves less than it reads takes that too: old spans lie mixed, so each try of them reads nearly all. */
+function hoursToTry(hours: readonly ActiveHour[], budget: number): number {
+  if (sum(hours, ({ writes }) => writes) <= 2 * budget) return hours.length;
+  let slices = 0;
+  const last = hours.findIndex(({ writes }) => {
+    slices += writes;
+    return slices >= budget;
+  });
+  return last + 1;
+}
 
 function sourceOf(search: Search, { filters }: Scoped): Source {
   const names = filterEntries(filters).map(([name]) => name);
@@ -95,12 +107,7 @@ export class RunSearch {
 
     const rows: SummaryRow[] = [];
     for (let budget = FIRST_TRY_SLICES; hours.length > 0 && rows.length <= search.limit; budget *= GROWTH) {
-      let slices = 0;
-      const count = hours.findIndex(({ writes }) => {
-        slices += writes;
-        return slices >= budget;
-      });
-      const window = hours.splice(0, count < 0 ? hours.length : count + 1);
+      const window = hours.splice(0, hoursToTry(hours, budget));
       const starts = { from: window.at(-1)?.from ?? 0, to: Math.min(before, window[0]?.to ?? 0) };
       const query = sql`SELECT ${SUMMARY} ${matching(search, scope, starts, window)} AND ${afterCursor}
         ORDER BY run_start DESC, trace_id DESC, ${raw(sliceFlag("head"))} DESC LIMIT 1 BY run_key LIMIT ${search.limit + 1 - rows.length}`;
