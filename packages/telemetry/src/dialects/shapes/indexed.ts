@@ -66,10 +66,10 @@ function layoutOf(attributes: Attributes, prefix: string): Layout {
   return layout;
 }
 
-interface Item {
+interface Item<Whole = Json> {
   fields: Field[];
   values: (Json | undefined)[];
-  json: Json;
+  json: Whole;
   message?: Turn;
 }
 
@@ -102,7 +102,7 @@ function indexedList(attributes: Attributes, prefix: string) {
     const [values, earlier] = [fields.map(({ key }) => attributes.value(key)), latest.items[at]];
     return earlier && isAlike(earlier, fields, values) ? earlier : unflatten(fields, values);
   });
-  const items = all.filter((item): item is Item & { json: JsonObject } => isObject(item.json));
+  const items = all.filter((item): item is Item<JsonObject> => isObject(item.json));
   if (items.length === 0) return undefined;
   if (all.length !== latest.items.length || all.some((item, at) => item !== latest.items[at]))
     Object.assign(latest, { items: all, tools: undefined });
