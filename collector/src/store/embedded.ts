@@ -150,8 +150,6 @@ class Embedded implements Database {
 }
 
 async function loadEngine() {
-  // Read as the engine loads. By default it keeps what a merge has freed for five seconds, which is some 100 MB under load.
-  process.env.JE_MALLOC_CONF ??= "dirty_decay_ms:500";
   try {
     return await import("chdb");
   } catch (cause) {
