@@ -22,7 +22,7 @@ function Week({ from, to, alerts, count, condition, blindSpot }: OutputOf<typeof
         <p role="status" className="font-semibold text-base">
           {count > 0 ? `It would have fired ${plural(count, "time")}` : "It would not have fired"}
         </p>
-        <p className="wrap-anywhere text-soft">{condition}.</p>
+        <p className="wrap-anywhere text-soft">Its condition: {condition}.</p>
         {blindSpot && <p className="wrap-anywhere text-warn">It could not fire now. {blindSpot.reason}</p>}
       </div>
       <div aria-hidden>

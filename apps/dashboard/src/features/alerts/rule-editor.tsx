@@ -29,7 +29,7 @@ export function RuleEditor({ start, saved, destinations, onReload }: EditorProps
   const [draft, setDraft] = useState(start);
   const definition = definitionIn(draft);
   const faults = faultsOf(alertRule.safeParse({ name: "Draft", ...definition }).error);
-  const toDo = definition.name ? faults : ["name: give it one", ...faults];
+  const toDo = definition.name ? faults : ["it needs a name", ...faults];
   const isReadOnly = saved === null || !mayEdit;
   const leave = () => router.push(href("/alerts"));
   const copy = JSON.stringify({ ...definition, name: `${definition.name} (copy)` });
