@@ -13,6 +13,9 @@ const LABEL = "LowCardinality(String)";
 const WORD = "String";
 const PACKED = "String CODEC(ZSTD(1))";
 
+/** A part is one file until it is large, and is then merged a column at a time, in a third of the memory. */
+const MANY_COLUMNS = "min_bytes_for_wide_part = 134217728, vertical_merge_algorithm_min_rows_to_activate = 1";
+
 const each = (type: string, ...names: string[]) => Object.fromEntries(names.map((name) => [name, type]));
 const numbered = (prefix: string, count: number) => Array.from({ length: count }, (_, index) => `${prefix}${index}`);
 
@@ -157,7 +160,7 @@ const DECLARED = {
     engine: `ReplacingMergeTree(version) PARTITION BY least(greatest(intDiv(bucket, 8640), 600), 900)
       PRIMARY KEY (bucket, run_key) ORDER BY (bucket, run_key, service, environment, release)`,
     shardBy: "cityHash64(run_key)",
-    settings: "index_granularity = 1024, min_bytes_for_wide_part = 134217728",
+    settings: `index_granularity = 1024, ${MANY_COLUMNS}`,
     removal: {
       rowsOf: ({ traces, keys }) => sql`run_key IN ${keys} OR trace_id IN ${traces}`,
       outlivesContent: sql`version = ${FROZEN}`,
@@ -242,7 +245,7 @@ const DECLARED = {
     },
     engine: "ReplacingMergeTree(writes) ORDER BY (rollup, hours, period)",
     shardBy: "period",
-    settings: "index_granularity = 32, index_granularity_bytes = 2097152, min_bytes_for_wide_part = 134217728",
+    settings: `index_granularity = 32, index_granularity_bytes = 2097152, ${MANY_COLUMNS}`,
     removal: "computed again",
     backup: "left out",
   },

@@ -28,8 +28,10 @@ type Search = z.output<typeof runCountRoute.input>;
 /** The newest hours are tried first, and each further try reads several times more. */
 const FIRST_TRY_SLICES = 2000;
 const GROWTH = 8;
+/** Old spans lie mixed, so to try an eighth of them is to read nearly all. */
+const GROWTH_IN_SPANS = 64;
 
-/** A try that leaves less than it reads takes that too: old spans lie mixed, so each try of them reads nearly all. */
+/** A try that would leave less than it reads takes that too. */
 function hoursToTry(hours: readonly ActiveHour[], budget: number): number {
   if (sum(hours, ({ writes }) => writes) <= 2 * budget) return hours.length;
   let slices = 0;
@@ -106,7 +108,8 @@ export class RunSearch {
     matching(search, scope, scope, []); // A bad search is refused even when no hour holds data.
 
     const rows: SummaryRow[] = [];
-    for (let budget = FIRST_TRY_SLICES; hours.length > 0 && rows.length <= search.limit; budget *= GROWTH) {
+    const growth = search.text || search.attribute ? GROWTH_IN_SPANS : GROWTH;
+    for (let budget = FIRST_TRY_SLICES; hours.length > 0 && rows.length <= search.limit; budget *= growth) {
       const window = hours.splice(0, hoursToTry(hours, budget));
       const starts = { from: window.at(-1)?.from ?? 0, to: Math.min(before, window[0]?.to ?? 0) };
       const query = sql`SELECT ${SUMMARY} ${matching(search, scope, starts, window)} AND ${afterCursor}
