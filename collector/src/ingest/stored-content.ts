@@ -35,9 +35,9 @@ export class StoredContent {
   /** `trustMs` is how long after its last chunk a trace is sure not to have been removed for its age. */
   constructor(trustMs: number) {
     const ttl = Math.max(1, Math.floor(trustMs));
-    this.texts = new KnownTexts(share(64), ttl);
+    this.texts = new KnownTexts(share(48), ttl);
     this.#known = new LRUCache({
-      maxSize: share(64),
+      maxSize: share(32),
       sizeCalculation: ({ bases, blobs }) => sum(bases, ({ records }) => records.length) + 100 * blobs.size + 500,
       ttl,
     });

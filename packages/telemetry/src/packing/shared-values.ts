@@ -13,7 +13,7 @@ export interface SharedBytes {
   storedIn?: number;
 }
 
-const CACHE_BYTES = 32 * 2 ** 20;
+const CACHE_BYTES = 16 * 2 ** 20;
 const MOST_ALIKE = 32;
 const SAMPLED_BYTES = 48;
 const ANY_VALUE = messageType("AnyValue");
