@@ -10,7 +10,7 @@ import { SOURCE_SQL } from "./sources/index.ts";
 import { COUNT } from "./sources/source.ts";
 
 /** One pass reads about this many slices, so that its memory is bounded and its work is not lost to a restart. */
-const SLICES_A_PASS = 20_000;
+const SLICES_A_PASS = 80_000;
 const PERIODS_A_PASS = 500;
 
 function passOf<Active extends ActivePeriod>(periods: readonly Active[]): Active[] {
