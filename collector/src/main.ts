@@ -65,8 +65,12 @@ export async function serve(): Promise<never> {
   // Our heaps are small and their contents short-lived. By default V8 would collect each in full several times a second.
   setFlagsFromString("--heap-growing-percent=400");
   setFlagsFromString("--no-allocation-site-pretenuring");
+  // So little survives that handing it out to helper threads costs more than moving it.
+  setFlagsFromString("--no-parallel-scavenge");
   // Our loops are many and short, so a second copy of each only gives the compiler and the caches more to do.
   setFlagsFromString("--no-turbo-loop-peeling");
+  // Hundreds of our functions are warm. With the default budget, compiling them takes seconds and gains next to nothing.
+  setFlagsFromString("--max-inlined-bytecode-size-cumulative=300");
   const signalled = new Promise<undefined>((resolve) => {
     for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => resolve(undefined));
   });

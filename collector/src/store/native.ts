@@ -73,7 +73,8 @@ export const label = <Row>(get: Get<Row, string | undefined>, longest = LONGEST_
       add(rows) {
         const at = indexes.claim(4 * rows.length);
         const { view } = indexes;
-        let [last, lastIndex] = ["", 0];
+        let last = "";
+        let lastIndex = 0;
         for (let row = 0; row < rows.length; row++) {
           const value = get(rows[row] as Row) ?? "";
           if (value !== last) {

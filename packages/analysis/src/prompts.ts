@@ -25,7 +25,7 @@ export function promptsOf(calls: readonly ModelCall[]): string[] {
 
 /** Gives each finding the prompt of the request that it came from, else of the last one before it. Both are by time. */
 export function markPrompts(findings: readonly Finding[], calls: readonly ModelCall[]): void {
-  if (findings.length === 0) return;
+  if (findings.length === 0 || !calls.some(({ prompt }) => prompt)) return;
   const bySpan = new Map(calls.map((call) => [call.span, call]));
   let last = 0;
   for (const finding of findings) {

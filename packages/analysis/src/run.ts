@@ -229,7 +229,8 @@ export interface Run {
   unmet: readonly { finding: Finding; keys: readonly string[] }[];
 }
 
-export const NONE: readonly never[] = Object.freeze([]);
+/** Not frozen, since V8 walks every list slowly in a loop that has once met a frozen one. */
+export const NONE: readonly never[] = [];
 
 /** Milliseconds, where the span's clock can be believed. */
 export const durationOf = ({ start, end, untimed }: Pick<SpanFact, "start" | "end" | "untimed">): number | undefined =>

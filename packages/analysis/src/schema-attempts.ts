@@ -123,7 +123,9 @@ function changeBetween(before: Try | undefined, attempt: Try): SchemaAttempt["ch
 }
 
 function place(tries: readonly Try[], action: string, placed: SchemaAttempt[]): void {
-  let [retried, rescued, judged] = [false, false, false];
+  let retried = false;
+  let rescued = false;
+  let judged = false;
   tries.forEach((attempt, index) => {
     const before = tries[index - 1];
     const retry = before?.invalid ?? false;

@@ -27,7 +27,8 @@ function middleOf(spans: readonly SpanFact[], root: SpanFact | undefined): numbe
 }
 
 function isPlain(spans: readonly SpanFact[], root: SpanFact | undefined): boolean {
-  let [first, last] = [Number.POSITIVE_INFINITY, 0];
+  let first = Number.POSITIVE_INFINITY;
+  let last = 0;
   for (const { start, end } of spans) {
     first = Math.min(first, start);
     last = Math.max(last, start, end);

@@ -32,7 +32,8 @@ const MAY_HOLD_SHAPE = new RegExp(SHAPE_HINT);
 
 // Written out, since the `i` flag would slow the rest of the scan.
 const inAnyCase = (words: string) => words.replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
-const AFTER_NAME = String.raw`[:=](?<=${inAnyCase(`(?:${SECRET_ENDINGS}|(value))`)}(\d?\\*["']?\]? ? ? ?.))`;
+// It is read backwards. Asking for a letter first spares trying every ending against each quote and space.
+const AFTER_NAME = String.raw`[:=](?<=${inAnyCase(`(?:${SECRET_ENDINGS}|(value))`)}(?<=[A-Za-z])(\d?\\*["']?\]? ? ? ?.))`;
 const LIST_OF_PAIRS = String.raw`(\[)(?=[[( \r\n\\])${SPACE}[[(]`;
 const HINT = new RegExp([SHAPE_HINT, AFTER_NAME, LIST_OF_PAIRS].join("|"), "g");
 const SECRET_NAMES = namesEndingIn(SECRET_ENDINGS);

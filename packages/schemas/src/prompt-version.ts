@@ -112,6 +112,14 @@ function maskedLine(line: string): string {
 
 /** Nothing for a blank prompt. Prompts that differ only in dates, times, ids, names and spacing have one version. */
 export function promptVersionOf(prompt: string): PromptVersion | undefined {
+  if (prompt !== last.prompt) last = { prompt, version: lookUp(prompt) };
+  return last.version;
+}
+
+/** The calls of a run mostly share one text, which a look-up would compare in full each time. */
+let last: { prompt: string; version?: PromptVersion } = { prompt: "" };
+
+function lookUp(prompt: string): PromptVersion | undefined {
   const known = versions.get(prompt);
   if (known) return known;
   const template = prompt.replace(BLOCKS, `<$1>${HOLE}</$1>`).split("\n").map(maskedLine).filter(Boolean).join("\n");

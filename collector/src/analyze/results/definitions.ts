@@ -20,6 +20,7 @@ export function schemasOf({ toolCalls, decisions }: Run): SchemaVersion[] {
 /** Gathers the schemas, toolsets and prompts of runs, as the rows of `definitions` that are not stored yet. */
 export class NewDefinitions {
   readonly found = new Map<string, Definition>();
+  readonly #met = new Set<string>();
 
   constructor(private readonly stored: { has(fingerprint: string): boolean }) {}
 
@@ -34,7 +35,10 @@ export class NewDefinitions {
   }
 
   #isNew(fingerprint: string): boolean {
-    return !this.stored.has(fingerprint) && !this.found.has(fingerprint);
+    if (this.#met.has(fingerprint)) return false;
+    const isKnown = this.found.has(fingerprint) || this.stored.has(fingerprint);
+    if (isKnown) this.#met.add(fingerprint);
+    return !isKnown;
   }
 
   #addSchema({ fingerprint, id, description, schema }: SchemaVersion): void {

@@ -11,6 +11,7 @@ import type { Arrival } from "../sessions.ts";
 import type { Material } from "../thread/material.ts";
 import type { Progress } from "../thread/progress.ts";
 import type { RunReading } from "../thread/run-reading.ts";
+import { BYTES_AT_A_TIME } from "../thread/small-runs.ts";
 import { NewDefinitions } from "./definitions.ts";
 import { pathOf, SLICE_COLUMNS } from "./slice-columns.ts";
 import { type Slice, type SliceOwner, slicesOf } from "./slices.ts";
@@ -36,9 +37,6 @@ export interface Results {
   /** Runs with a name that was cut in their path. */
   cutPaths: number;
 }
-
-/** Runs are written out a few at a time, so that their objects die young. */
-const BYTES_AT_A_TIME = 400_000;
 
 /** The generation in which each was stored, by workspace and fingerprint. */
 const storedDefinitions = new LRUCache<string, number>({ max: 100_000 });

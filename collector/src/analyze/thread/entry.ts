@@ -9,12 +9,10 @@ import { Progress } from "./progress.ts";
 import { RunReading } from "./run-reading.ts";
 import type { RunRef } from "./run-ref.ts";
 import { type Shared, SharedCache } from "./shared-cache.ts";
+import { SmallRuns } from "./small-runs.ts";
 import { TASKS } from "./tasks.ts";
 
 // Analysis runs here, so that a slow or poisonous run can neither hold up requests nor take the process down.
-
-/** A task stops taking further runs after this, so that others get their turn. */
-const TURN_MS = 700;
 
 const workspaceRules: WorkspaceRules = workerData.workspaceRules;
 const progress = new Progress(workerData.progress);
@@ -41,20 +39,9 @@ function performOnSmall(
   withheld: Set<string>,
 ): Done {
   const decoder = new Decoder(new Map(Array.from(shared, ([hash, { value }]) => [hash, value])));
-  const byTrace = groupBy(chunks, ({ traceId }) => traceId);
-  const deadline = performance.now() + TURN_MS;
-  let runs = 0;
-  function* readings() {
-    for (const ref of refs) {
-      const own = ref.traceIds.flatMap((id) => byTrace.get(id) ?? []);
-      const lacksValues = withheld.size > 0 && own.some((chunk) => chunk.shared.some((hash) => withheld.has(hash)));
-      if (runs > 0 && (lacksValues || performance.now() > deadline)) return;
-      runs++;
-      yield new RunReading(ref, decoder, progress).add(own);
-    }
-  }
-  const output = perform(job, readings(), request.workspace);
-  return { output, runs };
+  const runs = new SmallRuns(refs, chunks, withheld, (ref) => new RunReading(ref, decoder, progress));
+  const output = perform(job, runs, request.workspace);
+  return { output, runs: runs.given };
 }
 
 function carryOut(work: Work, withheld: string[]): Done {

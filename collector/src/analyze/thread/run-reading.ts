@@ -6,7 +6,6 @@ import type { SpanFact } from "@toolglass/core/facts";
 import type { GapCause } from "@toolglass/core/gaps";
 import { groupBy } from "@toolglass/core/group-by";
 import type { Score } from "@toolglass/core/scores";
-import { sum } from "@toolglass/core/sum";
 import { factsOf } from "@toolglass/telemetry/dialects/index";
 import type { Chunk } from "@toolglass/telemetry/otlp/chunk";
 import type { Decoder } from "@toolglass/telemetry/otlp/decode";
@@ -55,11 +54,9 @@ export class RunReading {
   }
 
   get bytes(): number {
-    return (
-      this.contentBytes +
-      this.#spans * BYTES_A_SPAN +
-      sum([...this.#readers.values()], ({ restorer }) => restorer.bytes)
-    );
+    let bytes = this.contentBytes + this.#spans * BYTES_A_SPAN;
+    for (const { restorer } of this.#readers.values()) bytes += restorer.bytes;
+    return bytes;
   }
 
   get hasLostContent(): boolean {
@@ -69,7 +66,9 @@ export class RunReading {
 
   /** Every span that ever had a place under the key: also bodies that lost to others, and traces that left the run. */
   get everySpan(): SpanFact[] {
-    return gathered(this.#readers.values(), ({ readings, superseded }) => readings.concat(superseded));
+    const spans = gathered(this.#readers.values(), ({ readings }) => readings);
+    for (const { superseded } of this.#readers.values()) for (const span of superseded) spans.push(span);
+    return spans;
   }
 
   add(chunks: readonly Chunk[]): this {
@@ -118,9 +117,9 @@ export class RunReading {
   /** Without what its session adds. */
   analysedAlone(rules: Rules): Run | undefined {
     const spans = gathered(this.#members(), ({ readings }) => readings);
-    const [first] = spans;
-    if (!first) return undefined;
     this.progress.begin(this.contentBytes + 100 * spans.length, this.ref.key);
+    const first = spans[0];
+    if (!first) return undefined;
     const run = analyse(spans, rules);
     const cause = this.#causeOfGaps();
     if (!cause) return run;
@@ -136,9 +135,12 @@ export class RunReading {
   }
 
   #members(): Reader[] {
-    return (this.ref.members ?? this.ref.traceIds)
-      .map((id) => this.#readers.get(id))
-      .filter((one) => one !== undefined);
+    const members: Reader[] = [];
+    for (const id of this.ref.members ?? this.ref.traceIds) {
+      const reader = this.#readers.get(id);
+      if (reader) members.push(reader);
+    }
+    return members;
   }
 
   #read(span: Span): SpanFact {

@@ -1,7 +1,7 @@
 import type { Message, ToolSet } from "@toolglass/core/facts";
 import { asText, canonicalJson, type Json } from "@toolglass/core/json";
 import { hidesContent, isObscured } from "@toolglass/core/marks";
-import type { Finding, ModelCall } from "../run.ts";
+import { type Finding, type ModelCall, NONE } from "../run.ts";
 import { callFinding } from "./finding.ts";
 import { type Reference, referencesIn } from "./references.ts";
 
@@ -43,8 +43,8 @@ class Seen {
   addMessage({ role, text, proposals, results, hasMedia }: Message): void {
     this.add(text);
     if (role === "user" && text) this.#userTexts.push(text);
-    for (const proposal of proposals ?? []) this.add(proposal.arguments);
-    for (const result of results ?? []) this.add(result.content);
+    for (const proposal of proposals ?? NONE) this.add(proposal.arguments);
+    for (const result of results ?? NONE) this.add(result.content);
     if (hasMedia || results?.some(({ content }) => content === undefined)) this.isWhole = false;
   }
 

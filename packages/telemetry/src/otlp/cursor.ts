@@ -51,14 +51,16 @@ export class Cursor {
 
   /** Reads a length, and gives the bytes that it announces. */
   take(limit: number): Buffer {
-    const [end, from] = [this.end(limit), this.at];
+    const end = this.end(limit);
+    const from = this.at;
     this.at = end;
     return this.bytes.subarray(from, end);
   }
 
   /** A fixed64 of nanoseconds, as milliseconds. Whole milliseconds stay whole. */
   time(): number {
-    const [low, high] = [this.view.getUint32(this.at, true), this.view.getUint32(this.at + 4, true)];
+    const low = this.view.getUint32(this.at, true);
+    const high = this.view.getUint32(this.at + 4, true);
     this.at += 8;
     // 2^32 is 4294 * 10^6 + 967296, which keeps every product below 2^53.
     return high * 4294 + (high * 967_296 + low) / 1e6;
@@ -81,6 +83,9 @@ export function varintSize(value: number): number {
   for (let rest = value; rest > 127; rest = Math.floor(rest / 128)) size++;
   return size;
 }
+
+/** Up to this length, a loop copies text sooner than a call into Node does. */
+const LONGEST_BY_HAND = 40;
 
 /** Bytes that grow as they are written. */
 export class Output {
@@ -127,11 +132,25 @@ export class Output {
 
   /** With its length before it, as both protobuf and ClickHouse write text. */
   text(value: string): this {
-    if (value === "") return this.varint(0);
+    if (value.length <= LONGEST_BY_HAND && this.#tryAscii(value)) return this;
     const size = Buffer.byteLength(value);
     const at = this.varint(size).claim(size);
     this.bytes.write(value, at);
     return this;
+  }
+
+  #tryAscii(value: string): boolean {
+    const at = this.claim(1 + value.length);
+    const { bytes } = this;
+    let allBits = 0;
+    bytes[at] = value.length;
+    for (let index = 0; index < value.length; index++) {
+      const code = value.charCodeAt(index);
+      bytes[at + 1 + index] = code;
+      allBits |= code;
+    }
+    if (allBits > 127) this.length = at;
+    return allBits <= 127;
   }
 
   /** A whole number from 0 to 2^53, in eight bytes. */

@@ -1,6 +1,9 @@
 /** How many keys the shared lists may hold between them before they are begun anew. */
 const MOST_KEYS = 100_000;
 
+/** V8 keeps one copy of each property name, which it then tells from other texts without reading it. */
+const asPropertyName = (key: string) => Object.keys({ [key]: 0 })[0] as string;
+
 /**
  * The keys of some attributes, in the order in which they came. Spans of one kind have the same keys, so they share one
  * list and what is known of it, and need no map each.
@@ -32,7 +35,7 @@ export class KeyList {
     const keys: string[] = [];
     for (let list: KeyList = this; list.shorter; list = list.shorter) keys.push(list.key);
     KeyList.#held += this.length;
-    this.#indexes = new Map(keys.reverse().map((key, index) => [key, index]));
+    this.#indexes = new Map(keys.reverse().map((key, index) => [asPropertyName(key), index]));
     return this.#indexes;
   }
 

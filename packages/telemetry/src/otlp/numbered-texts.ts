@@ -19,7 +19,8 @@ export class NumberedTexts {
   }
 
   #base(key: string, serial: number): LongText | undefined {
-    const [known, last] = [this.#bases.get(serial), this.#last.get(key)];
+    const known = this.#bases.get(serial);
+    const last = this.#last.get(key);
     if (known || last?.serial !== serial) return known;
     this.#bases.set(serial, last.text.detached());
     return last.text;

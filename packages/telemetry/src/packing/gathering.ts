@@ -102,8 +102,11 @@ export class Gathering {
     const placed: Placed = { chunks: [], counts: [] };
     // Log records have no ids, so only the chunks that they came in tell a repeat from two that are alike.
     const mergesBy = request.signal === "traces" ? SPANS : { signal: request.signal };
+    const ended = new Set<string>();
     for (const stretch of request.stretches) {
       const chunk = this.#chunkOf(mergesBy, request, stretch);
+      // A root is sent last, unless it is itself a call with a history, of which more may follow.
+      if (stretch.hasRoot && !stretch.large) ended.add(chunk.traceId);
       chunk.start = Math.min(chunk.start, stretch.start);
       chunk.count += stretch.count;
       placed.chunks.push(chunk);
@@ -112,6 +115,7 @@ export class Gathering {
       else this.#addTo(chunk, request.cursor.bytes, stretch);
     }
     for (const [traceId, texts] of this.#borrowed) this.known.keep(traceId, texts);
+    for (const traceId of ended) this.known.forget(traceId);
     this.#borrowed.clear();
     return placed;
   }

@@ -44,6 +44,7 @@ export class Inspector {
   /** Offset of the trace id; -1 for a log record that belongs to no span. */
   traceIdAt = -1;
   start = 0;
+  isRoot = false;
   /** By a key, or by the first of a pair in a list. */
   mayNameSecret = false;
   mayHoldBlob = false;
@@ -57,6 +58,7 @@ export class Inspector {
   record(signal: Signal, end: number): void {
     this.traceIdAt = -1;
     this.start = 0;
+    this.isRoot = signal === "traces";
     this.mayNameSecret = false;
     this.mayHoldBlob = false;
     this.large = undefined;
@@ -90,6 +92,7 @@ export class Inspector {
         }
       } else if (tag === T.SPAN_TRACE_ID) this.traceIdAt = this.#id(end, 16);
       else if (tag === T.SPAN_ID) spanIdAt = this.#id(end, 8);
+      else if (tag === T.SPAN_PARENT_ID) this.isRoot = this.#id(end, 8) < 0;
       else if (tag === T.SPAN_START && cursor.at + 8 <= end) this.start = cursor.time();
       else if (tag === T.SPAN_EVENT) this.flat(cursor.end(end), T.EVENT_ATTRIBUTE);
       else if (tag === T.SPAN_LINK) this.flat(cursor.end(end), T.LINK_ATTRIBUTE);

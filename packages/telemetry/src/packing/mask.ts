@@ -5,7 +5,6 @@ import { redactedToken } from "@toolglass/core/marks";
 import type protobuf from "protobufjs";
 import { messageType } from "../otlp/messages.ts";
 import { type Edits, rewritten } from "../otlp/rewrite.ts";
-import * as T from "../otlp/tags.ts";
 import { decodeValue } from "../otlp/values.ts";
 
 /** A shorter secret could be guessed from its digest, so it gets none, and is never taken to equal another. */
@@ -35,9 +34,8 @@ function maskedText(bytes: Buffer): Buffer {
 const BY_PARTS: Edits = { text: maskedText, secret: maskedField };
 
 /** A name may also stand beside its secret, as in a list of headers. Only the whole structure shows that. */
-function maskedValue(sent: Buffer): Buffer {
+function maskedStructure(sent: Buffer): Buffer {
   const bytes = rewritten(ANY_VALUE, sent, BY_PARTS);
-  if (bytes[0] !== T.ARRAY_VALUE && bytes[0] !== T.KVLIST_VALUE) return bytes;
   const secrets = new Set<string>();
   maskCredentials(JSON.stringify(decodeValue(bytes)), (secret) => {
     secrets.add(secret);
@@ -51,6 +49,7 @@ function maskedValue(sent: Buffer): Buffer {
   return secrets.size > 0 ? rewritten(ANY_VALUE, bytes, { text, secret: (value) => value }) : bytes;
 }
 
+const MASKING: Edits = { ...BY_PARTS, structure: maskedStructure };
+
 /** An encoded message with its credentials masked. */
-export const masked = (type: protobuf.Type, bytes: Buffer): Buffer =>
-  rewritten(type, bytes, { ...BY_PARTS, value: maskedValue });
+export const masked = (type: protobuf.Type, bytes: Buffer): Buffer => rewritten(type, bytes, MASKING);

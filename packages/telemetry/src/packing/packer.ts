@@ -72,7 +72,8 @@ function replacementOf(
 /** Writes one span, packed. Returns how many bytes of its texts it left to earlier spans. */
 export function writePacked(out: Output, request: Buffer, span: Stretch, packing: Packing): number {
   const replacements: Replacement[] = [];
-  let [size, kept] = [span.to - span.bodyFrom, 0];
+  let size = span.to - span.bodyFrom;
+  let kept = 0;
   for (const attribute of span.large ?? []) {
     const replacement = replacementOf(request, span, attribute, packing);
     if (!replacement) continue;

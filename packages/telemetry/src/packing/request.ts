@@ -37,6 +37,7 @@ export interface Stretch {
   /** The earliest start among its records, and the size of the largest. */
   start: number;
   longest: number;
+  hasRoot: boolean;
   large: LargeAttribute[] | undefined;
   mayNameSecret: boolean;
   mayHoldBlob: boolean;
@@ -125,12 +126,14 @@ function addRecords(request: CheckedRequest, inspector: Inspector, sender: Sende
       request.reason ||= error.message;
       return;
     }
-    const { traceIdAt, start, large, mayNameSecret, mayHoldBlob } = inspector;
-    const [isPlain, longest] = [!large && !mayNameSecret && !mayHoldBlob, end - tagAt];
+    const { traceIdAt, start, isRoot, large, mayNameSecret, mayHoldBlob } = inspector;
+    const isPlain = !large && !mayNameSecret && !mayHoldBlob;
+    const longest = end - tagAt;
     if (traceIdAt < 0) request.unrelated++;
     else if (isPlain && open?.to === tagAt && isSameId(cursor.view, traceIdAt, open.traceIdAt)) {
       open.to = end;
       open.count++;
+      open.hasRoot ||= isRoot;
       open.start = Math.min(open.start, start);
       open.longest = Math.max(open.longest, longest);
     } else {
@@ -143,6 +146,7 @@ function addRecords(request: CheckedRequest, inspector: Inspector, sender: Sende
         count: 1,
         start,
         longest,
+        hasRoot: isRoot,
         large,
         mayNameSecret,
         mayHoldBlob,
