@@ -244,12 +244,6 @@ describe("rules and formats", () => {
     await until(() => expect(told("runs")).toEqual([expect.stringContaining("50.0% (2 of 4) of runs failed")]));
   });
 
-  test("a destination that hangs held up no other rule", () => {
-    const others = inbox.received.filter(({ body, whileHanging }) => whileHanging && body.rule !== "silence");
-    // Alerts fire all through these tests. They clear at one moment, which may fall between two tries of the stuck one.
-    expect(others.map(({ body }) => body.status)).toContain("firing");
-  });
-
   test("a sample goes to every destination, and a redirect is a failure that is not followed", async () => {
     inbox.statuses.set("/services/secret-path", 307).delete("/stuck");
     const { results } = await toolglass.client.call(alertTestRoute, {});
@@ -286,6 +280,35 @@ async function setUp() {
   }
   return { inbox, store, start, statuses: () => inbox.taken("/hook").map(({ status }) => status) };
 }
+
+test("an alert fires and clears while a single try at another destination hangs", async () => {
+  const { inbox, start, statuses } = await setUp();
+  inbox.statuses.set("/stuck", 0);
+  const to = (path: string) => ({ type: "webhook", url: inbox.url + path });
+  const rule = { when: "failure_rate", of: "toolCalls", above: 0.5, minCount: 2, clearAfter: "0s" };
+  const toolglass = await start({
+    every: "100ms",
+    destinations: { stuck: to("/stuck"), hook: to("/hook") },
+    rules: ["stuck", "hook"].map((name) => ({ ...rule, name, service: name, to: [name] })),
+  });
+  await deliver(toolglass, failing(2), { "service.name": "stuck" });
+  await until(() => expect(inbox.received).toHaveLength(1));
+
+  await deliver(toolglass, failing(2), { "service.name": "hook" });
+  await until(() => expect(statuses()).toEqual(["firing"]));
+  await deliver(
+    toolglass,
+    many(3, () => visit()),
+    { "service.name": "hook" },
+  );
+  await until(() => expect(statuses()).toEqual(["firing", "cleared"]));
+  expect(inbox.received.slice(1).map(({ path, whileHanging }) => [path, whileHanging])).toEqual([
+    ["/hook", true],
+    ["/hook", true],
+  ]);
+  // Or stopping would wait for the try.
+  inbox.stop();
+});
 
 test("a failed delivery is shown and retried across a crash, in order, and nothing is told twice", async () => {
   const { inbox, start, statuses } = await setUp();

@@ -119,3 +119,10 @@ test("no text makes them throw", () => {
   );
   expect(saysError(`{'a': ${"[".repeat(100_000)}${"]".repeat(100_000)}, 'error': 1}`)).toBe(true);
 });
+
+test("an error's words hold no blob, however little else they have", () => {
+  const blob = fc.oneof(fc.stringMatching(/^[A-Za-z\d+/]{200,203}$/), fc.constant("[blob:0a:9]"));
+  fc.assert(
+    fc.property(fc.constantFrom("", "! "), blob, (before, own) => errorWordsOf(before + own) === before.trim()),
+  );
+});

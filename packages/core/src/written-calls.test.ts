@@ -1,9 +1,13 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
-import { toolCalledInText } from "./written-calls.ts";
+import { HINTS, mayHoldAll, sentWordsOf, toolCalledInText } from "./written-calls.ts";
 
 const schema = { properties: { query: {}, limit: {} } };
 const calledIn = (text: string, made: (string | undefined)[] = []) =>
-  toolCalledInText(text, { offered: (name) => (name === "search" ? { schema } : undefined), made: () => made });
+  toolCalledInText(text, {
+    offered: (name) => (name === "search" ? { schema } : undefined),
+    wasMade: (_, words) => made.some((sent) => mayHoldAll(sentWordsOf(sent), words)),
+  });
 
 const WRITTEN = [
   '<tool_call>\n{"name": "search", "arguments": {"limit": 5}}\n</tool_call>',
@@ -51,3 +55,25 @@ test.each([
   "search(pattern='a')",
   `${"`".repeat(90)}search()!`,
 ])("leaves %j alone", (text) => expect(calledIn(text)).toBeUndefined());
+
+test("no hint misses a text that its pattern matches", () => {
+  const made = [...HINTS.keys()].map(({ source }) =>
+    // The generator knows no look-arounds, so `to=` is given what its own asks for.
+    fc.stringMatching(
+      new RegExp(
+        source
+          .replace("\\bto=(?=functions\\.)", "to=functions\\.")
+          .replace(/\(\?<!.*?\)/, "")
+          .replace("(?=\\()", "\\("),
+      ),
+    ),
+  );
+  fc.assert(
+    fc.property(fc.oneof(...made), (text) => {
+      const matching = [...HINTS].filter(([pattern]) => text.search(pattern) >= 0);
+      fc.pre(matching.length > 0);
+      for (const [, hint] of matching) expect(text).toMatch(hint);
+    }),
+    { numRuns: 1000 },
+  );
+});

@@ -25,7 +25,7 @@ const NAME_LAST = new RegExp(String.raw`\}\s{0,9},\s{0,40}"name"\s{0,9}:\s{0,9}"
 const CODE = new RegExp(String.raw`(?<![\w.$-])${NAME}(?=\()`, "g");
 
 /** What each of those needs, which prose seldom has and which is many times quicker to look for. */
-const HINTS = new Map([
+export const HINTS = new Map([
   [MARKUP, /["']\s{0,9}:|<|\[T|=f|n Input:/],
   [NAME_LAST, /"name"/],
   [CODE, /\((?<=[\w.-].)/],
@@ -59,30 +59,26 @@ function isCodeCall(text: string, start: number, end: number, written: string, s
   return /^\(\s*[)"'\d{]/.test(written) && around.replace(/```\w*|print\(|[\s`[\]);]/g, "") === "";
 }
 
-export const wordsOf = (text: string) =>
+const wordsOf = (text: string) =>
   text
     .replace(/<\/?[\w:]+|\bname=|\\[nrt"]/g, " ")
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu) ?? [];
 
+/** The words of a call's arguments. `undefined` when those are not visible, or not whole, and so may hold any. */
+export type SentWords = ReadonlySet<string> | undefined;
+
+export const sentWordsOf = (sent: string | undefined): SentWords =>
+  sent === undefined || isObscured(sent) ? undefined : new Set(wordsOf(sent));
+
+export const mayHoldAll = (sent: SentWords, words: readonly string[]): boolean =>
+  !sent || words.every((word) => sent.has(word));
+
 export interface Setting {
   /** The tool of this name, if it is on offer. */
   offered(name: string): { schema?: JsonObject } | undefined;
-  /**
-   * The arguments, as text, of each call of this tool that was really made. `undefined` is one that is not visible.
-   * Those that can be read and lack any of `words` may be left out.
-   */
-  made(name: string, words: readonly string[]): Iterable<string | undefined>;
-}
-
-function repeatsACall(name: string, written: string, { made }: Setting): boolean {
-  const words = wordsOf(written).filter((word) => word !== "none");
-  for (const sent of made(name, words)) {
-    if (sent === undefined || isObscured(sent)) return true;
-    const known = new Set(wordsOf(sent));
-    if (words.every((word) => known.has(word))) return true;
-  }
-  return false;
+  /** Whether a call of this tool was really made whose arguments `mayHoldAll` of the words. */
+  wasMade(name: string, words: readonly string[]): boolean;
 }
 
 /** The offered tool whose call the text holds, other than to repeat one that was made. */
@@ -102,7 +98,9 @@ export function toolCalledInText(reply: string, setting: Setting): string | unde
       const written = argumentsAt(text, pattern === NAME_LAST ? text.indexOf(":", start) + 1 : end);
       const isCall =
         pattern === CODE ? isCodeCall(text, match.index, end, written, tool.schema) : !IS_SCHEMA.test(written);
-      if (isCall && !repeatsACall(name, written, setting)) return name;
+      if (!isCall) continue;
+      const words = wordsOf(written).filter((word) => word !== "none");
+      if (!setting.wasMade(name, words)) return name;
     }
   }
   return undefined;

@@ -1,57 +1,42 @@
 import { groupBy } from "@toolglass/core/group-by";
 import { asText, type Json } from "@toolglass/core/json";
-import { isObscured } from "@toolglass/core/marks";
-import { wordsOf } from "@toolglass/core/written-calls";
+import { mayHoldAll, type SentWords, sentWordsOf } from "@toolglass/core/written-calls";
 import { type ModelCall, NONE, type ToolCall } from "../run.ts";
-
-interface Sent {
-  text: string | undefined;
-  /** Absent when it cannot be read, and so may hold any. */
-  words?: Set<string>;
-}
 
 /** The calls of one tool, oldest first, and each set of arguments only at its first use. */
 interface Index {
-  all: (Sent & { time: number })[];
+  all: { sent: SentWords; time: number }[];
   unread: Index["all"];
   byWord: Map<string, Index["all"]>;
 }
 
 /** Finds the calls that a reply may be telling of by their words, so that it need not read all the others. */
 export class MadeCalls {
-  readonly #read = new Map<string | undefined, Sent>();
+  readonly #read = new Map<string | undefined, SentWords>();
   readonly #indexes = new Map<string, Index>();
   #byName: Map<string, ToolCall[]> | undefined;
 
   constructor(private readonly toolCalls: readonly ToolCall[]) {}
 
-  /** The arguments of the earlier calls, in the run or in the reply's history, that may hold all these words. */
-  *before({ fact, span }: ModelCall, name: string, words: readonly string[]): Generator<string | undefined> {
-    const mayHold = (sent: Sent) => words.every((word) => sent.words?.has(word) ?? true);
+  /** Whether the arguments of an earlier call, in the run or in the reply's history, may hold all these words. */
+  anyBefore({ fact, span }: ModelCall, name: string, words: readonly string[]): boolean {
     const { all, unread, byWord } = this.#indexOf(name);
     const fewest = words.map((word) => byWord.get(word) ?? []).reduce((a, b) => (b.length < a.length ? b : a), all);
     for (const calls of [unread, fewest]) {
-      for (const call of calls) {
-        if (call.time > span.start) break;
-        if (mayHold(call)) yield call.text;
+      for (const { sent, time } of calls) {
+        if (time > span.start) break;
+        if (mayHoldAll(sent, words)) return true;
       }
     }
-    for (const { proposals = NONE } of fact.input ?? NONE) {
-      for (const proposal of proposals) {
-        const sent = proposal.name === name && this.#sent(proposal.arguments);
-        if (sent && mayHold(sent)) yield sent.text;
-      }
-    }
+    return (fact.input ?? NONE).some(({ proposals }) =>
+      proposals?.some((proposal) => proposal.name === name && mayHoldAll(this.#wordsOf(proposal.arguments), words)),
+    );
   }
 
-  #sent(args: Json | undefined): Sent {
+  #wordsOf(args: Json | undefined): SentWords {
     const text = args === undefined ? undefined : asText(args);
-    const sent = this.#read.get(text) ?? {
-      text,
-      words: text === undefined || isObscured(text) ? undefined : new Set(wordsOf(text)),
-    };
-    this.#read.set(text, sent);
-    return sent;
+    if (!this.#read.has(text)) this.#read.set(text, sentWordsOf(text));
+    return this.#read.get(text);
   }
 
   #indexOf(name: string): Index {
@@ -59,11 +44,11 @@ export class MadeCalls {
     if (known) return known;
     this.#byName ??= groupBy(this.toolCalls, (call) => call.name);
     const inOrder = (this.#byName.get(name) ?? []).toSorted((a, b) => a.time - b.time);
-    const uses = groupBy(inOrder, (call) => this.#sent(call.arguments));
-    const all = Array.from(uses, ([sent, [{ time }]]) => ({ ...sent, time }));
-    const index: Index = { all, unread: all.filter(({ words }) => !words), byWord: new Map() };
+    const uses = groupBy(inOrder, (call) => this.#wordsOf(call.arguments));
+    const all = Array.from(uses, ([sent, [{ time }]]) => ({ sent, time }));
+    const index: Index = { all, unread: all.filter(({ sent }) => !sent), byWord: new Map() };
     for (const call of all)
-      for (const word of call.words ?? NONE) if (!index.byWord.get(word)?.push(call)) index.byWord.set(word, [call]);
+      for (const word of call.sent ?? NONE) if (!index.byWord.get(word)?.push(call)) index.byWord.set(word, [call]);
     this.#indexes.set(name, index);
     return index;
   }

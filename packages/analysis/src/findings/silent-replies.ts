@@ -18,7 +18,7 @@ function toolWrittenBy(call: ModelCall, made: MadeCalls): string | undefined {
   if (!reply?.text || !tools?.definitions.size) return undefined;
   return toolCalledInText(reply.text, {
     offered: (name) => tools.definitions.get(name),
-    made: (name, words) => made.before(call, name, words),
+    wasMade: (name, words) => made.anyBefore(call, name, words),
   });
 }
 

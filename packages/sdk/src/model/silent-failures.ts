@@ -1,6 +1,6 @@
 import { TOOLGLASS } from "@toolglass/core/attributes";
 import { isBadRequest, isBlank, unpairedIn, wasAnsweredIn } from "@toolglass/core/histories";
-import { toolCalledInText } from "@toolglass/core/written-calls";
+import { mayHoldAll, sentWordsOf, toolCalledInText } from "@toolglass/core/written-calls";
 import type { ModelReply, ModelRequest } from "@toolglass/wire/types";
 import type { Privacy } from "../privacy/privacy.ts";
 import type { Failure } from "../spans/failure.ts";
@@ -20,11 +20,11 @@ function ofReply(request: ModelRequest, reply: ModelReply): [outcome: string, to
   if (request.tools.length === 0) return undefined;
   const tool = toolCalledInText(reply.text, {
     offered: (name) => request.tools.find((offered) => offered.name === name),
-    made(name) {
+    wasMade(name, words) {
       const calls = request.messages.flatMap(({ calls }) => calls.filter((call) => call.name === name));
       // The provider holds the calls that these results answer.
       const mayRepeat = !isWhole(request) && request.messages.some(({ results }) => results.length > 0);
-      return mayRepeat ? [undefined] : calls.map((call) => call.arguments);
+      return mayRepeat || calls.some((call) => mayHoldAll(sentWordsOf(call.arguments), words));
     },
   });
   return tool === undefined ? undefined : ["call_as_text", tool];

@@ -16,7 +16,7 @@ const requestOf = (turns) =>
     format: "protobuf",
     body: SIGNALS.traces.request
       .encode({
-        resourceSpans: turns.map(({ trace = 1, turn, history, scope = "app" }) => ({
+        resourceSpans: turns.map(({ trace = 1, turn, history, scope = "app", parent = 0 }) => ({
           scopeSpans: [
             {
               scope: { name: scope },
@@ -24,6 +24,7 @@ const requestOf = (turns) =>
                 {
                   traceId: Buffer.alloc(16, trace),
                   spanId: Buffer.alloc(8, turn + 1),
+                  parentSpanId: Buffer.alloc(8, parent),
                   attributes: [{ key: "history", value: { stringValue: history } }],
                 },
               ],
@@ -94,6 +95,40 @@ test("in any order, grouping and repetition, a span reads and downloads as it do
     }),
     { numRuns: 200 },
   );
+});
+
+test("runs that end or are pushed out leave their memory to others, and every history still reads as it was sent", () => {
+  const step = fc.record({ trace: fc.integer({ min: 1, max: 4 }), words: fc.nat(400), ends: fc.nat(5) });
+  fc.assert(
+    fc.property(fc.array(step, { maxLength: 60, size: "max" }), fc.constantFrom(9000, 2 ** 20), (steps, room) => {
+      const messages = [[], [], [], [], []];
+      const turns = steps.map(({ trace, words, ends }, turn) => {
+        if (ends === 0) return { trace, turn, history: "root" };
+        messages[trace].push({ content: "word ".repeat(words) });
+        return { trace, turn, history: JSON.stringify(messages[trace]), parent: 255 };
+      });
+      const chunks = stored(
+        turns.map((turn) => [[turn]]),
+        new KnownTexts(room),
+      );
+      const read = [1, 2, 3, 4].flatMap((trace) =>
+        Object.values(historiesIn(chunks.filter(({ traceId }) => traceId.startsWith(`0${trace}`)))),
+      );
+      expect(read).toEqual(turns.toSorted((a, b) => a.trace - b.trace).map(({ history }) => history));
+    }),
+  );
+});
+
+test("the histories of runs that have ended take no further memory", () => {
+  const known = new KnownTexts();
+  const runOf = (trace) => [
+    ...TURNS.map((turn) => [{ ...turn, trace, parent: 255 }]),
+    [{ trace, turn: 254, history: "root" }],
+  ];
+  stored([runOf(1)], known);
+  const afterOne = known.bytes;
+  stored([2, 3, 4, 5].map(runOf), known);
+  expect(known.bytes).toBe(afterOne);
 });
 
 test("a span whose earlier turn is lost says that something is missing", () => {
