@@ -1,7 +1,9 @@
 import { runCountRoute, runRoute, runsRoute } from "@toolglass/core/api/runs";
+import { USUAL_KEYS } from "@toolglass/telemetry/otlp/usual-keys";
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { call, Script } from "../../test/dialects/script.ts";
+import { Trace } from "../../test/dialects/trace.ts";
 import { startToolglass, type Toolglass } from "../../test/harness.ts";
 import { deliver, visit } from "./library.ts";
 
@@ -91,4 +93,38 @@ test.for(["gen_ai.operation", "input_tokens", "card_number", "tenant.id", "servi
 
 test("any text is found in capitals, though it was sent escaped", async () => {
   for (const [index, text] of TEXTS.entries()) expect(await found(text.toUpperCase()), text).toContain(`text ${index}`);
+});
+
+test("a value is found whichever usual key it has, however long it is and whatever follows it", async () => {
+  const values = [
+    ...USUAL_KEYS.map((key) => ({ [key]: "needle" })),
+    ...Array.from({ length: 130 }, (_, more) => ({ "url.path": `needle${"s".repeat(more)}` })),
+  ];
+  const traces = values
+    .flatMap((own) => [own, { "user.id": "2", "http.route": '"2', ...own, own: "nine more" }])
+    .map((own) => {
+      const trace = new Trace();
+      // Without a status, the next span follows the last value at once.
+      Object.assign(trace.add("step", own), { status: undefined });
+      trace.add("tool", { "gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "ring" });
+      return trace;
+    });
+  await deliver(
+    toolglass,
+    traces.flatMap(({ spans }) => spans),
+  );
+  expect(await toolglass.client.call(runCountRoute, { text: "needle" })).toMatchObject({ runs: traces.length });
+});
+
+test("a usual attribute is found on a span, on an event and on a resource", async () => {
+  const [onSpan, onEvent] = [new Trace(), new Trace()];
+  const tool = { "gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "ring" };
+  onSpan.add("tool", { ...tool, "server.port": 8311 });
+  onEvent.add("tool", tool, { events: [["connected", { "server.port": 8311 }]] });
+  await deliver(toolglass, [...onSpan.spans, ...onEvent.spans]);
+  await deliver(toolglass, visit(), { "server.port": "8311" });
+  const count = async (attribute: string) => (await toolglass.client.call(runCountRoute, { attribute })).runs;
+  expect([await count("server.port=8311"), await count("server.port=831"), await count("user.id=8311")]).toEqual([
+    3, 0, 0,
+  ]);
 });

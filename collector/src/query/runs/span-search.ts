@@ -1,5 +1,6 @@
 import { DAY } from "@toolglass/core/durations";
 import { messageType } from "@toolglass/telemetry/otlp/messages";
+import { USUAL_KEYS } from "@toolglass/telemetry/otlp/usual-keys";
 import { anyOf, type Sql, sql } from "../../store/sql.ts";
 import { inBuckets, type Range } from "../rows.ts";
 import { patternOf, plainestPartOf } from "./text-pattern.ts";
@@ -24,11 +25,14 @@ const MAY_BE_NAME = new RegExp(`^${NAME}$`);
 const attributeName = (tags: string) => String.raw`([${tags}]\C{1,4}\n\C)${NAME}\x12`;
 
 /** Up to the first key of a structured value. Such keys are part of the value, so this is kept too. */
-const STRUCTURE = String.raw`(\x32\C{1,3}\n\C{1,3}\n)`;
+const STRUCTURE = String.raw`\x32\C{1,3}\n\C{1,3}\n`;
+
+/** A span's attribute up to its value, where its key is a number. What follows can look like a name, so this is passed over. */
+const NUMBERED = String.raw`\x4a\C{1,3}\x60\C\x12`;
 
 /** The attributes of events, links, log records and spans. */
-const RECORD_NAMES = `${STRUCTURE}|${attributeName(String.raw`\x1a\x22\x32\x4a`)}`;
-const RESOURCE_NAMES = `${STRUCTURE}|${attributeName(String.raw`\x0a`)}`;
+const RECORD_NAMES = `(${STRUCTURE}|${NUMBERED})|${attributeName(String.raw`\x1a\x22\x32\x4a`)}`;
+const RESOURCE_NAMES = `(${STRUCTURE})|${attributeName(String.raw`\x0a`)}`;
 
 /** A sender's first field, by the size in its second and third bytes. The rest names the instrumentation. */
 const RESOURCE = sql`substring(sender, 1, multiIf((reinterpretAsUInt8(substring(sender, 2, 1)) AS low) < 128, 2 + low,
@@ -69,7 +73,11 @@ function hasAttribute(attribute: string): Sql {
     ...(/^-?\d+(?:\.\d+)?$/.test(text) ? [{ doubleValue: Number(text) }] : []),
     ...(/^(?:true|false)$/.test(text) ? [{ boolValue: text === "true" }] : []),
   ];
-  return anyOf(values.map((value) => hasBytes(bytesOf({ key, value }))));
+  const pairs = values.map((value) => bytesOf({ key, value }));
+  // Only a span's own attributes have numbers, and only since storage format 2.
+  const keyNumber = USUAL_KEYS.indexOf(key);
+  if (keyNumber >= 0) for (const value of values) pairs.push(bytesOf({ keyNumber }) + bytesOf({ value }));
+  return anyOf(pairs.map(hasBytes));
 }
 
 /** The keys of the runs that have a chunk of spans or log records which meets the condition. */

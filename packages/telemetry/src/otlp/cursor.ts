@@ -10,11 +10,11 @@ export const tag = (field: number, wireType: number): number => field * 8 + wire
 /** Walks protobuf in place. `protobufjs`'s reader makes an object of every 64-bit number and a view of every value. */
 export class Cursor {
   at = 0;
-  readonly view: DataView;
 
-  constructor(readonly bytes: Buffer) {
-    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  }
+  constructor(
+    readonly bytes: Buffer,
+    readonly view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length) as DataView,
+  ) {}
 
   /** Exact up to 2^53. */
   varint(): number {

@@ -9,12 +9,12 @@ const DEEPEST_MESSAGE = 8 + 3 * MAX_DEPTH;
 
 const fieldTables = new Map<protobuf.Type, Map<string, protobuf.Field>>();
 
-/** Keys are read in either spelling. Fields numbered from 100 are storage's own. */
+/** Keys are read in either spelling. Fields numbered from 100 are storage's own, and so is a key's number. */
 function fieldsOf(type: protobuf.Type): Map<string, protobuf.Field> {
   let fields = fieldTables.get(type);
   if (!fields) {
     const snake = (name: string) => name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
-    const sendable = type.fieldsArray.filter(({ id }) => id < 100);
+    const sendable = type.fieldsArray.filter(({ id, name }) => id < 100 && name !== "keyNumber");
     fields = new Map(sendable.flatMap((field) => [field.name, snake(field.name)].map((key) => [key, field] as const)));
     fieldTables.set(type, fields);
   }

@@ -13,7 +13,11 @@ const DEFINITION = `syntax = "proto3";
   }
   message ArrayValue { repeated AnyValue values = 1; }
   message KeyValueList { repeated KeyValue values = 1; }
-  message KeyValue { string key = 1; AnyValue value = 2; }
+  message KeyValue {
+    string key = 1; AnyValue value = 2;
+    // Ours, in storage only: see usual-keys.ts.
+    optional uint32 key_number = 12;
+  }
   message Resource { repeated KeyValue attributes = 1; uint32 dropped_attributes_count = 2; }
   message Scope { string name = 1; string version = 2; repeated KeyValue attributes = 3; uint32 dropped_attributes_count = 4; }
 

@@ -12,6 +12,8 @@ export const LIST_ITEM = sized(1);
 
 export const KEY = sized(1);
 export const VALUE = sized(2);
+/** Ours, in storage only, in place of a key: see usual-keys.ts. */
+export const KEY_NUMBER = tag(12, VARINT);
 
 export const STRING_VALUE = sized(1);
 export const BOOL_VALUE = tag(2, VARINT);

@@ -6,6 +6,7 @@ import { Interner } from "./interner.ts";
 import { LongText, LongValue, type SharedValue } from "./long-value.ts";
 import type { NumberedTexts } from "./numbered-texts.ts";
 import * as T from "./tags.ts";
+import { USUAL_KEYS } from "./usual-keys.ts";
 
 /** Text of this many bytes stays bytes until it is read, and may be packed. */
 export const LONG_TEXT_BYTES = 256;
@@ -120,6 +121,7 @@ export function readPair(
   while (cursor.at < end) {
     const tag = cursor.varint();
     if (tag === T.KEY) key = names.read(cursor, cursor.end(end));
+    else if (tag === T.KEY_NUMBER) key = USUAL_KEYS[cursor.varint()] ?? "";
     else if (tag === T.VALUE) value = readValue(cursor, cursor.end(end), key, packed);
     else cursor.skip(tag, end);
   }

@@ -9,6 +9,7 @@ import { masked } from "./mask.ts";
 import { writePacked } from "./packer.ts";
 import { type CheckedRequest, checkRecords, type SenderBytes, type Stretch } from "./request.ts";
 import { type SharedBytes, SharedValues } from "./shared-values.ts";
+import { shortenKeys } from "./short-keys.ts";
 
 export interface NewChunk extends Omit<Chunk, "writer" | "batch" | "received"> {
   service: string;
@@ -187,6 +188,7 @@ export class Gathering {
     const from = out.length;
     if (stretch.large) this.#pack(chunk, request, stretch);
     else out.copy(request, stretch.from, stretch.to);
+    if (chunk.request.signal === "traces") shortenKeys(out, from);
     chunk.longest = Math.max(chunk.longest, Math.min(stretch.longest, out.length - from));
     // Packing first leaves only the new bytes to scan.
     if (stretch.mayNameSecret || mayHoldCredential(out.bytes.toString("latin1", from, out.length))) {

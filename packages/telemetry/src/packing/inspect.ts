@@ -5,11 +5,14 @@ import type { Cursor } from "../otlp/cursor.ts";
 import { Interner } from "../otlp/interner.ts";
 import { MalformedError, type Signal } from "../otlp/messages.ts";
 import * as T from "../otlp/tags.ts";
+import { USUAL_KEYS } from "../otlp/usual-keys.ts";
 import { LONG_TEXT_BYTES } from "../otlp/values.ts";
 import { firstBlob, SMALLEST_BLOB_BYTES } from "./blobs.ts";
 
 export interface Key {
   name: string;
+  /** Its place among the usual keys, or -1. */
+  number: number;
   isSecret: boolean;
   /** As in `{ name: "Cookie", value: … }`. */
   isValue: boolean;
@@ -20,6 +23,7 @@ export interface Key {
 export const keys = new Interner(
   (name): Key => ({
     name,
+    number: USUAL_KEYS.indexOf(name),
     isSecret: isSecretKey(name),
     isValue: name.toLowerCase() === "value",
     isShared: isSharedKey(name),
@@ -145,7 +149,8 @@ export class Inspector {
         const valueEnd = cursor.end(end);
         valueFrom = valueEnd === end ? cursor.at : -1;
         this.#value(valueEnd, depth);
-      } else cursor.skip(tag, end);
+      } else if (tag === T.KEY_NUMBER) throw new MalformedError("an attribute has a reserved field");
+      else cursor.skip(tag, end);
     }
     this.#key = key;
     this.#valueFrom = valueFrom;

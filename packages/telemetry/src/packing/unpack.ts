@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import type { Chunk } from "../otlp/chunk.ts";
 import { messageType } from "../otlp/messages.ts";
+import { USUAL_KEYS } from "../otlp/usual-keys.ts";
 import { LONG_TEXT_BYTES } from "../otlp/values.ts";
 
 interface StoredValue {
@@ -17,7 +18,7 @@ interface StoredRecord {
   traceId?: string;
   spanId?: string;
   parentSpanId?: string;
-  attributes?: { key?: string; value?: StoredValue }[];
+  attributes?: { key?: string; keyNumber?: number; value?: StoredValue }[];
   droppedAttributesCount?: number;
   links?: StoredRecord[];
 }
@@ -39,7 +40,10 @@ function writeIdsInHex(record: StoredRecord): void {
 type Shared = ReadonlyMap<string, Uint8Array>;
 type Attribute = NonNullable<StoredRecord["attributes"]>[number];
 
-/** Undoes packer.ts for the chunks of one trace, in the order in which each collector took them. */
+const named = ({ keyNumber, ...attribute }: Attribute): Attribute =>
+  keyNumber === undefined ? attribute : { key: USUAL_KEYS[keyNumber], ...attribute };
+
+/** Undoes packer.ts and short-keys.ts for the chunks of one trace, in the order in which each collector took them. */
 export class Unpacker {
   readonly #numbered = new Map<string, { serial: string; text: string }>();
   readonly #written = new Set<string>();
@@ -56,6 +60,7 @@ export class Unpacker {
     const { spans: all = [] } = decode<{ spans?: StoredRecord[] }>("ScopeSpans", records);
     const latest = new Map<string | undefined, string>();
     for (const span of all) {
+      span.attributes &&= span.attributes.map(named);
       const attributes = span.attributes?.filter((one) => this.#unpack(one, `${writer} ${from}`, latest, shared));
       const lost = (span.attributes?.length ?? 0) - (attributes?.length ?? 0);
       if (lost > 0)
