@@ -4,6 +4,7 @@ import { rmSync } from "node:fs";
 import { Agent, request } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { statusRoute } from "@toolglass/core/api/admin";
 import { freePort, newStore, ROOT } from "../../test/harness.ts";
 import type { Batch, Shape } from "./requests.ts";
 
@@ -20,6 +21,12 @@ export interface Server {
   settled(): Promise<void>;
   peakMegabytes(): number;
   diskMegabytes(): number;
+}
+
+/** A run that is set aside costs less than one that is analysed, and every run here is sound. */
+async function checkAllAnalysed(url: string): Promise<void> {
+  const { setAside } = statusRoute.output.parse(await (await fetch(`${url}/api/v1/status`)).json());
+  if (setAside.count > 0) throw new Error(`${setAside.count} runs were set aside`);
 }
 
 /** Runs `use` against a server with default settings. Its store is new, unless a `folder` is given, which is kept. */
@@ -50,7 +57,7 @@ export async function withServer<T>(side: Side, use: (server: Server) => Promise
   try {
     await settled();
     const startMs = performance.now() - began;
-    return await use({
+    const result = await use({
       url,
       grpcPort,
       startMs,
@@ -58,6 +65,8 @@ export async function withServer<T>(side: Side, use: (server: Server) => Promise
       peakMegabytes: () => peak,
       diskMegabytes: () => megabytes("du", "-sk", store.TOOLGLASS_DATA_DIR),
     });
+    if (side === "toolglass") await checkAllAnalysed(url);
+    return result;
   } finally {
     clearInterval(watch);
     child.kill(folder ? "SIGTERM" : "SIGKILL");

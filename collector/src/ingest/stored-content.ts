@@ -2,7 +2,7 @@ import { sum } from "@toolglass/core/sum";
 import type { Row } from "@toolglass/telemetry/otlp/chunk";
 import type { NewChunk } from "@toolglass/telemetry/packing/gathering";
 import { KnownTexts } from "@toolglass/telemetry/packing/known-texts";
-import { type Base, LARGE_RECORDS_BYTES, withoutRepeats } from "@toolglass/telemetry/packing/repeats";
+import { type Base, baseOf, LARGE_RECORDS_BYTES, withoutRepeats } from "@toolglass/telemetry/packing/repeats";
 import { LRUCache } from "lru-cache";
 import { share } from "../base/memory.ts";
 
@@ -60,8 +60,7 @@ export class StoredContent {
     if (!isLarge && !chunk.blobs) return undefined;
     const key = `${signal} ${traceId}`;
     const known = this.#known.get(key);
-    // The records lie in memory that is about to be used again.
-    const sent = isLarge ? { serial: ++this.#serial, records: Buffer.from(records) } : undefined;
+    const sent = isLarge ? baseOf(++this.#serial, records) : undefined;
     const { stored, base } = sent ? withoutRepeats(signal, sent, known?.bases ?? []) : { stored: records };
     const hashes = [...(chunk.blobs?.keys() ?? [])];
     const blobs = [...(chunk.blobs ?? [])].flatMap(([hash, blob]): Row[] =>

@@ -28,7 +28,7 @@ const attributeName = (tags: string) => String.raw`([${tags}]\C{1,4}\n\C)${NAME}
 const STRUCTURE = String.raw`\x32\C{1,3}\n\C{1,3}\n`;
 
 /** A span's attribute up to its value, where its key is a number. What follows can look like a name, so this is passed over. */
-const NUMBERED = String.raw`\x4a\C{1,3}\x60\C\x12`;
+const NUMBERED = String.raw`\x4a\C{1,4}\x60\C\x12`;
 
 /** The attributes of events, links, log records and spans. */
 const RECORD_NAMES = `(${STRUCTURE}|${NUMBERED})|${attributeName(String.raw`\x1a\x22\x32\x4a`)}`;

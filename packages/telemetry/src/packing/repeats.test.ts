@@ -3,10 +3,10 @@ import { BLOB_MARKS } from "@toolglass/core/marks";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Decoder } from "../otlp/decode.ts";
-import { SIGNALS } from "../otlp/messages.ts";
+import { messageType, SIGNALS } from "../otlp/messages.ts";
 import { TraceReader } from "../trace-reader.ts";
 import { Gathering } from "./gathering.ts";
-import { withoutRepeats } from "./repeats.ts";
+import { baseOf, withoutRepeats } from "./repeats.ts";
 import { checkRequest } from "./request.ts";
 import { Restorer } from "./restorer.ts";
 
@@ -30,7 +30,7 @@ function chunkOf(turn, attributes) {
 
 /** Each chunk as it is stored, against the ones just before it. */
 function stored(chunks) {
-  const bases = chunks.map(({ records }, index) => ({ serial: index + 1, records }));
+  const bases = chunks.map(({ records }, index) => baseOf(index + 1, records));
   return chunks.map((chunk, index) => ({
     ...chunk,
     records: withoutRepeats("traces", bases[index], bases.slice(Math.max(0, index - 2), index).reverse()).stored,
@@ -76,6 +76,19 @@ test.for(Object.keys(HISTORIES))("a turn is stored by what it adds, and restored
   expect(sent.every((_, index) => isWhole(index))).toBe(true);
   // Long after its bases were last used.
   expect(isWhole(20)).toBe(true);
+});
+
+test("a history is restored whole beside spans whose length takes more bytes than it needs", () => {
+  // .NET's exporter writes every length in four bytes, and a span whose keys were shortened keeps the bytes that it had.
+  const small = SIGNALS.traces.record.encode({ traceId: Buffer.alloc(16, 1), spanId: Buffer.alloc(8, 1) }).finish();
+  const padded = Buffer.from([0x12, small.length | 128, 128, 128, 0, ...small]);
+  const sent = Array.from({ length: 5 }, (_, turn) => {
+    const chunk = chunkOf(turn, HISTORIES["an attribute for each message"](turn));
+    return { ...chunk, records: Buffer.concat([padded, chunk.records]) };
+  });
+  const restorer = new Restorer();
+  const spansIn = ({ records }) => messageType("ScopeSpans").decode(records).toJSON();
+  expect(stored(sent).map((chunk) => spansIn(restorer.restored(chunk)))).toEqual(sent.map(spansIn));
 });
 
 test("whatever is edited between turns, the bytes come back and every phrase can still be found", () => {

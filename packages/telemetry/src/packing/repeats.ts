@@ -17,10 +17,20 @@ export const LARGE_RECORDS_BYTES = 16 * 1024;
 const MARGIN_BYTES = 200;
 const SHORTEST_COPY_BYTES = 2 * MARGIN_BYTES + 256;
 
-/** Records as they were sent, with the serial number that they are stored under. */
+/** Records as restoring gives them, with the serial number that they are stored under. */
 export interface Base {
   serial: number;
   records: Buffer;
+}
+
+/**
+ * A copy, with each record's tag and length in the fewest bytes. A sender may have used more, but restored records do
+ * not, and a patch names places in those.
+ */
+export function baseOf(serial: number, records: Buffer): Base {
+  const [cursor, out] = [new Cursor(records), new Output(records.length)];
+  while (cursor.at < records.length) out.varint(cursor.varint()).sized(cursor.take(records.length));
+  return { serial, records: out.written() };
 }
 
 function isListedAttribute(cursor: Cursor, end: number): boolean {

@@ -3,8 +3,9 @@ import { isSecretKey } from "@toolglass/core/credentials";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Decoder } from "../otlp/decode.ts";
-import { SIGNALS } from "../otlp/messages.ts";
+import { messageType, SIGNALS } from "../otlp/messages.ts";
 import { USUAL_KEYS } from "../otlp/usual-keys.ts";
+import { tracesOf } from "../traces.ts";
 import { Gathering } from "./gathering.ts";
 import { checkRequest } from "./request.ts";
 import { Unpacker } from "./unpack.ts";
@@ -72,4 +73,29 @@ test("a sender cannot give a key by its number", () => {
   const spans = [{ traceId: Buffer.alloc(16, 1), spanId: Buffer.alloc(8, 1), attributes }];
   const body = SIGNALS.traces.request.encode({ resourceSpans: [{ scopeSpans: [{ spans }] }] }).finish();
   expect(checkRequest({ signal: "traces", format: "protobuf", body })).toMatchObject({ refused: 1, stretches: [] });
+});
+
+test("lengths that a sender wrote in four bytes, as .NET does, stay right", () => {
+  const field = (tag, bytes) => [tag, (bytes.length & 127) | 128, (bytes.length >> 7) | 128, 128, 0, ...bytes];
+  const pair = (key, stringValue) =>
+    field(0x4a, messageType("KeyValue").encode({ key, value: { stringValue } }).finish());
+  const spanOf = (index) => [
+    ...SIGNALS.traces.record.encode({ traceId: Buffer.alloc(16, 1), spanId: Buffer.alloc(8, index) }).finish(),
+    ...pair("gen_ai.tool.name", "ring"),
+    ...pair("own", "bell ".repeat(30 * index)),
+    ...pair("user.id", "ada"),
+  ];
+  const body = Buffer.from(
+    field(
+      0x0a,
+      field(
+        0x12,
+        [1, 2].flatMap((index) => field(0x12, spanOf(index))),
+      ),
+    ),
+  );
+  const [spans] = tracesOf([{ signal: "traces", format: "protobuf", body }]);
+  expect(
+    spans.map(({ attributes }) => ["gen_ai.tool.name", "own", "user.id"].map((key) => attributes.text(key))),
+  ).toEqual([1, 2].map((index) => ["ring", "bell ".repeat(30 * index), "ada"]));
 });
