@@ -4,12 +4,14 @@ import { join, resolve } from "node:path";
 import { statusRoute } from "@toolglass/core/api/admin";
 import { runsRoute } from "@toolglass/core/api/runs";
 import { overviewRoute } from "@toolglass/core/api/summaries";
+import { CHUNK_COLUMNS } from "@toolglass/telemetry/otlp/chunk";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Script } from "../../test/dialects/script.ts";
 import { ALL_TIME, newFolder, newStore, startToolglass, type Toolglass } from "../../test/harness.ts";
+import { JournalFile } from "../src/store/journal-file.ts";
 import { requestOfRuns, telling } from "./lifecycle-runs.ts";
 import { allThatIsStored, filesIn } from "./on-disk.ts";
-import { command, deliver, until } from "./stores.ts";
+import { answersOf, askStore, command, deliver, tableRows, until } from "./stores.ts";
 import { FIRST_DAY } from "./traffic.ts";
 
 // One part of `spans` holds three megabytes, which ClickHouse keeps in several blocks. Each test harms a copy.
@@ -81,6 +83,61 @@ test("a part that was cut short is reported with its loss, and a repair and a ba
   expect(await readiness(collector)).toEqual([200, undefined]);
   await command(collector, "restore", earlierBackup);
   expect(await spansIn(collector)).toBe(SPANS);
+});
+
+/** Puts every stored row into the journal, one entry for each, as a kill may leave it. */
+async function journalOf(store: { TOOLGLASS_DATA_DIR: string }): Promise<string> {
+  const rows = await askStore(store, `SELECT hex(formatRow('RowBinary', ${CHUNK_COLUMNS})) FROM spans`);
+  const file = JournalFile.newIn(join(store.TOOLGLASS_DATA_DIR, "journal/default"));
+  for (const row of rows.trim().split("\n"))
+    await file.append({ table: "spans", columns: CHUNK_COLUMNS, format: "RowBinary", data: [Buffer.from(row, "hex")] });
+  await file.close();
+  return file.path;
+}
+
+test("of a journal that a kill left, exactly the rows that had not reached their table are added", async ({
+  onTestFinished,
+}) => {
+  const [{ store }, { store: untouched }] = [copyOfStore("twice"), copyOfStore("once")];
+  await journalOf(store);
+  await askStore(store, "ALTER TABLE spans DELETE WHERE cityHash64(trace_id) % 2 SETTINGS mutations_sync = 1");
+  const [collector, other] = [await startToolglass({ store }), await startToolglass({ store: untouched })];
+  onTestFinished(async () => void (await Promise.all([collector.stop(), other.stop()])));
+  await collector.settled();
+  expect(await command(collector, "reanalyze")).toMatchObject({ status: 0 });
+  await Promise.all([collector.settled(), other.settled()]);
+  expect(await tableRows(collector, "spans")).toBe(await tableRows(other, "spans"));
+  expect(await answersOf(collector)).toEqual(await answersOf(other));
+  expect(await readiness(collector)).toEqual([200, undefined]);
+});
+
+test("a damaged part does not keep a journal from its table, nor the journal the part from its repair", async ({
+  onTestFinished,
+}) => {
+  const { store, largestOf } = copyOfStore("both");
+  await journalOf(store);
+  writeFileSync(largestOf("spans"), readFileSync(largestOf("spans")).fill(0, 0, 512));
+  const collector = await startToolglass({ store });
+  onTestFinished(async () => void (await collector.stop()));
+  await collector.settled();
+  expect(await command(collector, "repair")).toMatchObject({ status: 0 });
+  await collector.settled();
+  expect(await spansIn(collector)).toBe(SPANS);
+});
+
+test("a damaged journal is reported with its loss, and the rest of it is kept", async ({ onTestFinished }) => {
+  const { store } = copyOfStore("journal");
+  zero(await journalOf(store));
+  await askStore(store, "TRUNCATE TABLE spans");
+  const collector = await startToolglass({ store });
+  onTestFinished(async () => void (await collector.stop()));
+  const [status, message] = await readiness(collector);
+  await collector.settled();
+  const lost = SPANS - (await spansIn(collector));
+  expect(lost).toBeLessThan(20);
+  expect([status, message]).toEqual([503, expect.stringContaining(`Lost: at least ${lost} spans of`)]);
+  expect(await command(collector, "repair")).toMatchObject({ status: 0 });
+  expect(await readiness(collector)).toEqual([200, undefined]);
 });
 
 test("zeroed bytes, also in a running store, block neither search nor deletion", async ({ onTestFinished }) => {

@@ -33,6 +33,15 @@ export const damageOfDetached = ({ table, bytes, reason }: DetachedPart): Damage
   isFollowed: false,
 });
 
+/** Call before spans are read: the damaged file goes then. */
+export const recordJournalLosses = (db: Database): Promise<void> =>
+  damageRecords(db).setAll(
+    (db.journal?.losses ?? []).map(({ name, bytes }) => [
+      name,
+      { table: "spans", at: Date.now(), lost: { bytes, byHand: false }, isFollowed: false },
+    ]),
+  );
+
 /** Checks the tables, and replaces each damaged part by what can be read of it. The loss is recorded before the part goes. */
 export async function salvage(db: Database, tables?: TableName[]): Promise<void> {
   for await (const part of damagedParts(db, tables)) {

@@ -12,6 +12,12 @@ export interface Insert {
   data: readonly Buffer[];
 }
 
+/** What could not be read of a file that a crash left. */
+export interface JournalLoss {
+  name: string;
+  bytes: number;
+}
+
 /** ClickHouse, embedded or as a server. Both run the same SQL, and every failure is a `StorageError`. */
 export interface Database {
   /** Whose it is. Names of tables resolve within it. */
@@ -26,11 +32,13 @@ export interface Database {
   readonly shards: readonly Database[];
   /** Where the embedded store holds room on its disk: see disk-room.ts. */
   readonly reserveFile?: string;
+  /** Where the embedded store holds the latest spans, with the database as it is without them: see journal.ts. */
+  readonly journal?: { db: Database; losses: readonly JournalLoss[] } | undefined;
   read(query: Sql, format: "JSON" | "JSONEachRow" | "RowBinary", lane: Lane): Promise<Buffer>;
   run(statement: Sql, lane: Lane): Promise<void>;
   /** For definitions and deletes, which each shard must run for itself. */
   runOnEveryShard(statement: Sql): Promise<void>;
-  /** Returns once the rows are on disk. Repeating it is safe: every table tolerates repeats. */
+  /** Returns once the rows are on disk. It may keep their bytes. Every table but `spans` tolerates the same rows twice. */
   insert(insert: Insert, lane: Lane): Promise<void>;
 }
 

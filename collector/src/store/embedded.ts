@@ -13,12 +13,14 @@ import {
   SETTINGS,
   type Storage,
 } from "./database.ts";
+import { writeWhole } from "./files.ts";
 import { isHeldByAnother } from "./folder-lock.ts";
+import { Journal } from "./journal.ts";
 import { raw, type Sql, sql } from "./sql.ts";
 import { StorageError } from "./storage-error.ts";
 
 /** A session runs one query at a time. */
-const SESSIONS: Record<Lane, number> = { ingest: 1, analyze: 2, read: 3, upkeep: 1 };
+const SESSIONS: Record<Lane, number> = { ingest: 2, analyze: 2, read: 3, upkeep: 1 };
 
 const ROOM_TO_START = 4 * 2 ** 20;
 
@@ -39,22 +41,27 @@ class Pool {
   }
 }
 
-async function writeWhole(path: string, data: readonly Buffer[]): Promise<void> {
+async function writeNew(path: string, data: readonly Buffer[]): Promise<void> {
   const file = await open(path, "w");
-  const { bytesWritten } = await file.writev(data as Buffer[]).finally(() => file.close());
-  if (bytesWritten < data.reduce((sum, { length }) => sum + length, 0)) throw new Error("No space left on device");
+  await writeWhole(file, data).finally(() => file.close());
 }
+
+const failed = (error: unknown): never => {
+  throw error instanceof StorageError ? error : new StorageError(error, { lane: "ingest" });
+};
 
 /** The sessions, which all workspaces share. */
 class Engine implements Storage {
   /** The database that each session is in. */
   readonly #using = new Map<Session, string>();
+  readonly #journals: Journal[] = [];
   #files = 0;
   #isClosed = false;
 
   constructor(
     private readonly pools: Record<Lane, Pool>,
     private readonly incoming: string,
+    private readonly journalFolder: string,
     readonly reserveFile: string,
     private readonly drain: () => Promise<void>,
   ) {}
@@ -62,7 +69,10 @@ class Engine implements Storage {
   async open(workspace: string): Promise<Database> {
     const database = databaseName("toolglass", workspace);
     await this.query("system", "analyze", "Null", () => `CREATE DATABASE IF NOT EXISTS ${database}`);
-    return new Embedded(this, workspace, database);
+    const withoutJournal = new Embedded(this, workspace, database);
+    const journal = await Journal.open(withoutJournal, join(this.journalFolder, workspace)).catch(failed);
+    this.#journals.push(journal);
+    return new Embedded(this, workspace, database, journal);
   }
 
   /** `chdb` takes only text from memory, so binary rows pass through files that never need to reach the disk. */
@@ -84,7 +94,7 @@ class Engine implements Storage {
         return session.queryAsync(statement, { format });
       };
       try {
-        for (const [path, data] of files) await writeWhole(path, data);
+        for (const [path, data] of files) await writeNew(path, data);
         if (this.#using.get(session) !== database) {
           this.#using.delete(session);
           await ask(`USE ${database}`);
@@ -103,12 +113,17 @@ class Engine implements Storage {
   }
 
   async close(): Promise<void> {
+    await Promise.all(this.#journals.map((journal) => journal.close()));
     this.#isClosed = true;
     await this.drain();
     for (const { sessions } of Object.values(this.pools)) for (const session of sessions) session.close();
   }
 }
 
+/** Any use of the word but as a `Nested` column, an alias, the start of a text, or a table that is yet to be made. */
+const MAY_USE_SPANS = /(?<!'|AS `?|EXISTS )\bspans\b(?!\.)/;
+
+/** Spans that come in wait in a journal, which is emptied before any statement that may use them. */
 class Embedded implements Database {
   readonly name = "embedded";
   readonly isExclusive = true;
@@ -120,11 +135,13 @@ class Embedded implements Database {
     private readonly engine: Engine,
     readonly workspace: string,
     private readonly database: string,
+    readonly journal?: Journal,
   ) {
     this.reserveFile = engine.reserveFile;
   }
 
-  read(query: Sql, format: string, lane: Lane): Promise<Buffer> {
+  async read(query: Sql, format: string, lane: Lane): Promise<Buffer> {
+    if (MAY_USE_SPANS.test(query.text)) await this.journal?.empty().catch(failed);
     return this.engine.query(this.database, lane, format, (fileOf) =>
       query.bound((_, { structure, rows }) => sql`file(${fileOf([rows])}, RowBinary, ${structure})`.text),
     );
@@ -138,7 +155,9 @@ class Embedded implements Database {
     return this.run(statement, "upkeep");
   }
 
-  async insert({ table, columns, format, data }: Insert, lane: Lane): Promise<void> {
+  async insert(insert: Insert, lane: Lane): Promise<void> {
+    const { table, columns, format, data } = insert;
+    if (this.journal && table === "spans" && lane === "ingest") return this.journal.append(insert).catch(failed);
     const into = raw(`INSERT INTO ${table} (${columns})`);
     await this.engine.query(
       this.database,
@@ -194,7 +213,7 @@ export async function openEmbedded(dataDir: string): Promise<Storage> {
     };
     rmSync(incoming, { recursive: true, force: true });
     mkdirSync(incoming, { mode: 0o700 });
-    return new Engine(pools, incoming, reserve, drainPending);
+    return new Engine(pools, incoming, resolve(dataDir, "journal"), reserve, drainPending);
   } catch (cause) {
     throw new StartError(`Cannot open the data folder ${dataDir}: ${(cause as Error).message}`, { cause });
   }

@@ -1,6 +1,6 @@
 import { StartError } from "../base/start-error.ts";
 import { conform } from "./conform.ts";
-import { salvage } from "./damage.ts";
+import { recordJournalLosses, salvage } from "./damage.ts";
 import { type Database, insertRows, select, systemTable } from "./database.ts";
 import { sql } from "./sql.ts";
 import { isDamage } from "./storage-error.ts";
@@ -49,4 +49,5 @@ export async function migrate(db: Database): Promise<void> {
   if (last && last.shards !== shards) throw otherLayout(`on ${last.shards} shards`);
   if (stored < STORAGE_FORMAT) await insertRows(db, "migrations", [{ format: STORAGE_FORMAT, shards }], "upkeep");
   await conform(db, TABLE_NAMES);
+  await recordJournalLosses(db);
 }

@@ -25,6 +25,9 @@ export interface DetachedPart extends Part {
 
 const tableOf = ({ shard, table }: Omit<Part, "name">) => raw(localTable(shard, table));
 
+/** A journal holds no part, and cannot be emptied while one is damaged. */
+const shardsOf = (db: Database) => db.shards.map((shard) => shard.journal?.db ?? shard);
+
 /** Grows whenever a query or a merge meets a file that it cannot read. */
 export async function countReadErrors(db: Database): Promise<number> {
   const query = sql`SELECT sum(value) AS errors FROM ${systemTable(db, "errors")}
@@ -35,7 +38,7 @@ export async function countReadErrors(db: Database): Promise<number> {
 
 /** Reads every file, and compares its checksum. */
 export async function* damagedParts(db: Database, tables = TABLE_NAMES): AsyncGenerator<Part> {
-  for (const shard of db.shards) {
+  for (const shard of shardsOf(db)) {
     for (const table of tables) {
       const check = sql`CHECK TABLE ${tableOf({ shard, table })} SETTINGS check_query_single_value_result = 0, max_threads = 1`;
       const parts = await select<{ part_path: string; is_passed: number }>(shard, check, "upkeep");
@@ -108,7 +111,7 @@ export async function detachedParts(db: Database): Promise<DetachedPart[]> {
   const query = sql`SELECT replaceRegexpOne(p.table, '_local$', '') AS table, name, coalesce(reason, '') AS reason, path,
     bytes_on_disk AS bytes FROM system.detached_parts AS p WHERE database = currentDatabase()`;
   const parts: DetachedPart[] = [];
-  for (const shard of db.shards) {
+  for (const shard of shardsOf(db)) {
     for (const row of await select<Omit<DetachedPart, "shard">>(shard, query, "analyze"))
       if (TABLE_NAMES.includes(row.table)) parts.push({ ...row, shard });
   }

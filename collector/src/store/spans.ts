@@ -1,7 +1,8 @@
 import { CHUNK_COLUMNS, ID_BYTES, ROW_KINDS } from "@toolglass/telemetry/otlp/chunk";
-import { type Database, type Lane, select } from "./database.ts";
+import { type Database, type Insert, type Lane, select } from "./database.ts";
 import { idList, tupleList } from "./lists.ts";
-import { idOf, raw, type Sql, sql } from "./sql.ts";
+import { idOf, raw, type Sql, sql, withList } from "./sql.ts";
+import { TABLES } from "./tables.ts";
 
 // Reads and writes of the table that holds what was sent.
 
@@ -12,6 +13,15 @@ const SMALL_BLOCKS = sql`SETTINGS max_block_size = 256`;
 
 export const insertChunks = (db: Database, rows: readonly Buffer[]): Promise<void> =>
   db.insert({ table: "spans", columns: CHUNK_COLUMNS, format: "RowBinary", data: rows }, "ingest");
+
+/** For rows in RowBinary that may be stored already. A chunk that continues another cannot be read twice. */
+export function insertMissingChunks(db: Database, { columns, data }: Insert): Promise<void> {
+  const structure = columns.split(", ").map((name) => `${name} ${TABLES.spans.columns[name]}`);
+  const rows = withList({ structure: structure.join(", "), rows: Buffer.concat(data) });
+  const stored = sql`SELECT trace_id, writer, batch FROM spans WHERE trace_id IN (SELECT trace_id FROM ${rows})`;
+  const missing = sql`SELECT * FROM ${rows} WHERE (trace_id, writer, batch) NOT IN (${stored})`;
+  return db.run(sql`INSERT INTO spans (${raw(columns)}) ${missing}`, "ingest");
+}
 
 /** Every chunk of the traces, as RowBinary. */
 export async function readChunkRows(db: Database, traceIds: readonly string[], lane: Lane): Promise<Buffer[]> {
