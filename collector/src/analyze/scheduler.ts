@@ -11,7 +11,7 @@ import { Backlog, type PendingTrace } from "./backlog.ts";
 /** Analysis starts when spans have stopped coming for a moment, have waited this long, or fill a round. */
 const PAUSE_MS = 25;
 const LONGEST_WAIT_MS = 600;
-const ROUND_BYTES = share(10);
+const ROUND_BYTES = share(16);
 const SMALLEST_ROUND_BYTES = ROUND_BYTES / 32;
 
 /** One round is analysed while the one before it is written. Large runs have their own, and so hold up no small one. */
@@ -19,7 +19,7 @@ const ROUNDS_AT_ONCE = { small: 2, large: 1 };
 type RunSize = keyof typeof ROUNDS_AT_ONCE;
 
 /** Past the first, the busiest services' answers wait. Past the second their requests are refused, and then all are. */
-const BEHIND_BYTES = share(24);
+const BEHIND_BYTES = share(36);
 const OVERRUN_BYTES = share(80);
 const FULL_BYTES = share(160);
 const RETRY_MS = 1000;

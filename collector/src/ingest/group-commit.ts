@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
-/** An insert costs about as much as ten thousand spans in it, so a group stays open while others keep joining. */
+/** A group that `gainsByWaiting` stays open while others keep joining. Any other does until the one before is written. */
 const GAP_MS = 2;
 const LONGEST_OPEN_MS = 60;
 
@@ -13,6 +13,7 @@ interface Open<Group> {
 interface Writer<Group> {
   begin(): Group;
   isFull(group: Group): boolean;
+  gainsByWaiting(group: Group): boolean;
   write(group: Group): Promise<void>;
   areMoreComing(): boolean;
 }
@@ -39,7 +40,7 @@ export class GroupCommit<Group> {
   async #close(open: Open<Group>, previous: Promise<unknown>): Promise<void> {
     const deadline = performance.now() + LONGEST_OPEN_MS;
     await previous;
-    const mayGrow = () => this.#open === open && performance.now() < deadline;
+    const mayGrow = () => this.#open === open && performance.now() < deadline && this.writer.gainsByWaiting(open.group);
     for (let seen = 0; (open.joined > seen || this.writer.areMoreComing()) && mayGrow(); ) {
       seen = open.joined;
       await sleep(GAP_MS);

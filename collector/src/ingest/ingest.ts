@@ -56,6 +56,12 @@ interface Group {
 /** All that a group holds of one run is read back at one time. */
 const GROUP_BYTES = share(16);
 
+/**
+ * An insert costs about as much as ten thousand spans in it. Writing to a journal costs little, so there only a busy
+ * sender's requests wait for each other, which gives each of its runs fewer chunks.
+ */
+const BUSY_BYTES = 64 * 1024;
+
 /** Takes requests in. A request is answered once its spans are on disk. */
 export class Ingest {
   readonly #sharedValues = new SharedValues();
@@ -70,6 +76,7 @@ export class Ingest {
     this.#groups = new GroupCommit({
       begin: () => this.#begin(),
       isFull: ({ gathering, failures }) => gathering.bytes > GROUP_BYTES || failures !== this.#failures,
+      gainsByWaiting: ({ gathering }) => !parts.db.journal || gathering.bytes > BUSY_BYTES,
       write: (group) => this.#store(group).finally(() => this.#end(group)),
       areMoreComing: parts.isReading,
     });
