@@ -54,7 +54,8 @@ const failed = (error: unknown): never => {
 class Engine implements Storage {
   /** The database that each session is in. */
   readonly #using = new Map<Session, string>();
-  readonly #journals: Journal[] = [];
+  /** One for each workspace, however often it is opened: a second would insert what the first left once more. */
+  readonly #journals = new Map<string, Journal>();
   #files = 0;
   #isClosed = false;
 
@@ -69,9 +70,9 @@ class Engine implements Storage {
   async open(workspace: string): Promise<Database> {
     const database = databaseName("toolglass", workspace);
     await this.query("system", "analyze", "Null", () => `CREATE DATABASE IF NOT EXISTS ${database}`);
-    const withoutJournal = new Embedded(this, workspace, database);
-    const journal = await Journal.open(withoutJournal, join(this.journalFolder, workspace)).catch(failed);
-    this.#journals.push(journal);
+    const [withoutJournal, folder] = [new Embedded(this, workspace, database), join(this.journalFolder, workspace)];
+    const journal = this.#journals.get(workspace) ?? (await Journal.open(withoutJournal, folder).catch(failed));
+    this.#journals.set(workspace, journal);
     return new Embedded(this, workspace, database, journal);
   }
 
@@ -113,7 +114,7 @@ class Engine implements Storage {
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.#journals.map((journal) => journal.close()));
+    await Promise.all(Array.from(this.#journals.values(), (journal) => journal.close()));
     this.#isClosed = true;
     await this.drain();
     for (const { sessions } of Object.values(this.pools)) for (const session of sessions) session.close();

@@ -87,6 +87,13 @@ test("while the table takes nothing, reads fail and the journal stays bounded, a
   expect(await batches()).toEqual(range(taken));
 });
 
+test("a workspace that is opened again does not bring back what was erased since", async () => {
+  await add(1);
+  const again = await storage.open("default");
+  await erase(db, "spans", sql`1`);
+  expect(await select(again, sql`SELECT batch FROM spans`)).toEqual([]);
+});
+
 test("closing leaves no file", async () => {
   await add(1);
   await storage.close();
