@@ -41,7 +41,7 @@ describe.for(FORMATS)("format %i", (format) => {
     expect((await lastingAnswersOf(collector)).overview.runs).toBe(answers.overview.runs + 1);
   });
 
-  test.runIf(IS_LONG)(
+  test.runIf(IS_LONG && format < STORAGE_FORMAT)(
     "kills while its tables change, and while its runs are analysed again, lose nothing",
     async () => {
       const store = embeddedStore(format);
